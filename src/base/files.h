@@ -1,0 +1,25 @@
+/* Reading, writing and temporary folders. */
+#pragma once
+
+#include "base/error.h"
+
+/* The whole of a file or pipe, with a NUL after it. Refuses more than `limit` bytes. */
+GBytes *file_read(const char *path, size_t limit, GError **error);
+
+/* Replaces a regular file atomically, following a link to it. Devices and pipes are written to. */
+bool file_write(const char *path, const void *data, size_t size, GError **error);
+
+/* Whether file_write() can be expected to work. Changes nothing. */
+bool file_check_writable(const char *path, GError **error);
+
+/* The regular files under `folder`, as sorted relative paths. Links are not followed. */
+GPtrArray *tree_list(const char *folder, GError **error);
+
+/* Removes a file or a whole folder, read-only parts included. Links are not followed. */
+void tree_remove(const char *path);
+
+/* The path of a new private folder, which goes with its contents when freed. */
+typedef char TempDir;
+TempDir *temp_dir_new(GError **error);
+void temp_dir_free(TempDir *path);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TempDir, temp_dir_free)

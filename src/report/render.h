@@ -1,0 +1,19 @@
+/* The renderers. Each appends one form of a Report to `out`. */
+#pragma once
+
+#include "report/report.h"
+
+typedef struct {
+    guint width;
+    bool colour;
+} TerminalStyle;
+
+/* The blocks from `first` on, so that a command can show its answer before it has the causes. */
+void render_terminal(const Report *report, guint first, TerminalStyle style, GString *out);
+
+typedef void Renderer(const Report *report, GString *out);
+Renderer render_json, render_csv, render_markdown, render_asciidoc, render_orgmode, render_html,
+    render_junit;
+
+/* Whether an export may hold the block. */
+bool block_exported(const Report *report, const Block *block);
