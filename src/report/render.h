@@ -14,6 +14,3 @@ void render_terminal(const Report *report, guint first, TerminalStyle style, GSt
 typedef void Renderer(const Report *report, GString *out);
 Renderer render_json, render_csv, render_markdown, render_asciidoc, render_orgmode, render_html,
     render_junit;
-
-/* Whether an export may hold the block. */
-bool block_exported(const Report *report, const Block *block);

@@ -7,6 +7,8 @@
 #include "base/json.h"
 #include "base/units.h"
 
+enum { REPORT_SCHEMA = 1 };
+
 typedef enum { TONE_PLAIN, TONE_GOOD, TONE_BAD, TONE_WARNING, TONE_QUIET } Tone;
 
 typedef struct {
@@ -134,6 +136,8 @@ Block *report_note(Report *report, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* One header for each letter of `alignment`. Cells then fill the rows from left to right. */
 Table *report_table(Report *report, const char *alignment, ...);
+/* For a number of columns that is not fixed: the first cells added are the header. */
+Table *report_table_without_header(Report *report, const char *alignment);
 void table_cell(Table *table, Tone tone, const char *format, ...) G_GNUC_PRINTF(3, 4);
 guint table_columns(const Table *table);
 guint table_rows(const Table *table); /* the header included */
@@ -156,3 +160,7 @@ DiffRow *side_by_side_add(SideBySide *diff, RowKind kind, const char *left, cons
 Flame *report_flame(Report *report);
 /* Finds or adds a callee. */
 Flame *flame_child(Flame *parent, const char *name);
+
+/* Whether an export may hold it. */
+bool block_exported(const Report *report, const Block *block);
+bool row_exported(const Report *report, const DiffRow *row);

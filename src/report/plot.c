@@ -1,0 +1,119 @@
+#include "report/plot.h"
+
+#include "stats/summary.h"
+#include <math.h>
+
+static const Range no_range = {INFINITY, -INFINITY};
+
+static void range_cover(Range *range, double value)
+{
+    if (isfinite(value))
+        *range = (Range){fmin(range->low, value), fmax(range->high, value)};
+}
+
+static Range range_not_empty(Range range)
+{
+    if (range.low > range.high)
+        return (Range){0, 1};
+    if (range.low < range.high)
+        return range;
+    double margin = range.low == 0 ? 1 : fabs(range.low) / 100;
+    return (Range){range.low - margin, range.high + margin};
+}
+
+double range_position(Range range, double value)
+{
+    return fmin(1, fmax(0, (value - range.low) / (range.high - range.low)));
+}
+
+Range distribution_range(const Distribution *distribution)
+{
+    Range range = no_range;
+    for (guint i = 0; i < distribution->samples->len; i++) {
+        const Sample *sample = distribution->samples->pdata[i];
+        const double *values = (const double *)sample->values->data;
+        guint count = sample->values->len;
+        double low = quantile_of(values, count, 0.03), high = quantile_of(values, count, 0.97);
+        for (guint k = 0; k < count; k++)
+            if (values[k] >= 2 * low - high && values[k] <= 2 * high - low)
+                range_cover(&range, values[k]);
+        range_cover(&range, sample->marked);
+    }
+    return range_not_empty(range);
+}
+
+guint sample_histogram(const Sample *sample, Range range, guint *counts, guint bins)
+{
+    memset(counts, 0, bins * sizeof *counts);
+    guint largest = 0;
+    for (guint i = 0; i < sample->values->len; i++) {
+        double value = g_array_index(sample->values, double, i);
+        if (!isfinite(value))
+            continue;
+        guint bin = MIN(bins - 1, (guint)(range_position(range, value) * bins));
+        counts[bin]++;
+        largest = MAX(largest, counts[bin]);
+    }
+    return largest;
+}
+
+Range chart_x_range(const Chart *chart)
+{
+    Range range = no_range;
+    for (guint i = 0; i < chart->traces->len; i++) {
+        const Trace *trace = chart->traces->pdata[i];
+        for (guint k = 0; k < trace->points->len; k++)
+            range_cover(&range, g_array_index(trace->points, Point, k).x);
+    }
+    for (guint i = 0; i < chart->markers->len; i++)
+        range_cover(&range, ((const Marker *)chart->markers->pdata[i])->x);
+    return range_not_empty(range);
+}
+
+Range chart_y_range(const Chart *chart)
+{
+    Range range = no_range;
+    for (guint i = 0; i < chart->traces->len; i++) {
+        const Trace *trace = chart->traces->pdata[i];
+        if (trace->style == TRACE_BARS)
+            range_cover(&range, 0);
+        for (guint k = 0; k < trace->points->len; k++) {
+            Point point = g_array_index(trace->points, Point, k);
+            range_cover(&range, point.y);
+            if (point.low < point.high) {
+                range_cover(&range, point.low);
+                range_cover(&range, point.high);
+            }
+        }
+    }
+    return range_not_empty(range);
+}
+
+char *text_printable(const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    GString *printable = g_string_sized_new(strlen(valid));
+    for (const char *c = valid; *c; c = g_utf8_next_char(c)) {
+        gunichar character = g_utf8_get_char(c);
+        bool reorders = (character >= 0x202a && character <= 0x202e) ||
+                        (character >= 0x2066 && character <= 0x2069);
+        if (character == '\t')
+            character = ' ';
+        else if (reorders || (character != '\n' && g_unichar_iscntrl(character)))
+            character = 0xfffd;
+        g_string_append_unichar(printable, character);
+    }
+    return g_string_free(printable, false);
+}
+
+GStrv text_spans(const char *text)
+{
+    g_autofree char *printable = text_printable(text);
+    if (!*printable)
+        return g_strdupv((char *[]){"", NULL});
+    int backticks = 0;
+    for (const char *c = printable; *c; c++)
+        backticks += *c == '`';
+    /* An unpaired backtick stays in the last piece. */
+    return g_strsplit(printable, "`", backticks / 2 * 2 + 1);
+}
