@@ -1,0 +1,20 @@
+/* A side's files: a git revision, or a directory without what git ignores. */
+#pragma once
+
+#include "base/error.h"
+
+typedef struct {
+    char *root;   /* the folder that is copied: the top of the repository, or the directory */
+    char *prefix; /* where commands run, relative to the copy; "" or "sub/folder/" */
+    char *commit; /* NULL for a directory */
+    char *digest; /* of the content */
+    GPtrArray *files;  /* of a directory, relative to `root` */
+    GPtrArray *absent; /* submodules that the last copy left empty, as the checkout has them */
+} Source;
+
+Source *source_open(const char *side, GError **error);
+void source_free(Source *source);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_free)
+
+/* Makes the folder `copy`, submodules included. Writes nothing anywhere else. */
+bool source_copy(Source *source, const char *copy, GError **error);
