@@ -1,0 +1,1 @@
+embed_file(html_css ${CMAKE_CURRENT_LIST_DIR}/html.css)
