@@ -8,3 +8,17 @@
 
 /* Decompresses gzip and drops a byte-order mark. A NUL follows the text, and none is in it. */
 GBytes *text_read(const char *path, GError **error);
+
+#define TEXT_BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+/* Refuses text that holds a NUL. */
+bool text_check(const char *text, size_t size, const char *name, GError **error);
+
+/* The line that `position` is on, from 1. */
+guint text_line_at(const char *text, const char *position);
+
+/* The start of the line after `line`, which ends at `*end` with LF, CRLF, CR or a NUL. */
+const char *text_next_line(const char *line, const char **end);
+
+/* Whether `text` is among `words` ("a|b|c"), in any letter case. */
+bool text_is_one_of(const char *text, const char *words);
