@@ -4,6 +4,9 @@
 #include <math.h>
 #include <string.h>
 
+/* Beyond any measurement, and small enough that sums of squares stay finite. */
+#define LARGEST_VALUE 1e100
+
 static void benchmark_free(void *data)
 {
     Benchmark *benchmark = data;
@@ -12,6 +15,7 @@ static void benchmark_free(void *data)
     g_free(benchmark->variant);
     g_array_unref(benchmark->values);
     g_array_unref(benchmark->ends);
+    g_clear_pointer(&benchmark->series, g_ptr_array_unref);
     g_free(benchmark);
 }
 
@@ -113,8 +117,31 @@ void benchmark_set_add_failure(BenchmarkSet *set, const char *name)
 void benchmark_add(Benchmark *benchmark, double value)
 {
     value *= benchmark->measure.scale;
-    if (isfinite(value))
+    if (fabs(value) < LARGEST_VALUE)
         g_array_append_val(benchmark->values, value);
+    else
+        benchmark->unusable_values++;
+}
+
+void benchmark_add_to_series(Benchmark *benchmark, double value)
+{
+    if (!benchmark->series)
+        benchmark->series = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    while (benchmark->series->len <= benchmark->ends->len)
+        g_ptr_array_add(benchmark->series, g_array_new(false, false, sizeof(double)));
+    value *= benchmark->measure.scale;
+    if (fabs(value) < LARGEST_VALUE)
+        g_array_append_val(benchmark->series->pdata[benchmark->ends->len], value);
+}
+
+GArray *benchmark_series(const Benchmark *benchmark, guint process)
+{
+    if (benchmark->series && process < benchmark->series->len)
+        return g_array_copy(benchmark->series->pdata[process]);
+    guint start = process ? g_array_index(benchmark->ends, guint, process - 1) : 0;
+    return g_array_append_vals(g_array_new(false, false, sizeof(double)),
+                               &g_array_index(benchmark->values, double, start),
+                               g_array_index(benchmark->ends, guint, process) - start);
 }
 
 void benchmark_end_process(Benchmark *benchmark)
@@ -170,8 +197,12 @@ void benchmark_set_merge(BenchmarkSet *set, const BenchmarkSet *more)
         to->summary = to->values->len ? (Summary){0, NAN, NAN, NAN, NAN, NAN} : from->summary;
         append_processes(to, from);
     }
-    g_ptr_array_extend(set->failed, more->failed, (GCopyFunc)(GCallback)g_strdup, NULL);
+    for (guint i = 0; i < more->failed->len; i++)
+        benchmark_set_add_failure(set, more->failed->pdata[i]);
+    set->unusable_values += more->unusable_values;
     set->format = more->format;
+    set->rival_benchmarks = more->rival_benchmarks;
+    set->unit_assumed |= more->unit_assumed;
     set->rival_variants = more->rival_variants;
     if (!set->machine)
         set->machine = g_strdup(more->machine);
@@ -207,7 +238,8 @@ static void drop_unmeasured(BenchmarkSet *set)
     g_autofree Benchmark **all = (Benchmark **)g_ptr_array_steal(set->benchmarks, &count);
     for (gsize i = 0; i < count; i++) {
         summarise(all[i]);
-        if (isfinite(all[i]->summary.mean)) {
+        set->unusable_values += all[i]->secondary ? 0 : all[i]->unusable_values;
+        if (fabs(all[i]->summary.mean) < LARGEST_VALUE) {
             g_ptr_array_add(set->benchmarks, all[i]);
             continue;
         }

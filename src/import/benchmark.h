@@ -32,12 +32,17 @@ typedef struct {
     GArray *values;  /* of double, scaled, process by process; empty if there is only a summary */
     GArray *ends;    /* of guint: for each process, the index after its last value */
     Summary summary; /* of all values, scaled; NaN for what a bare summary leaves out */
-    bool summary_of_processes; /* a bare summary counts processes, not iterations of one */
-    guint repeats;             /* private */
+    bool summary_of_processes;      /* a bare summary counts processes, not iterations of one */
+    GPtrArray *series;              /* private */
+    guint repeats, unusable_values; /* private */
 } Benchmark;
 
 /* One double for each process: its mean. A bare summary gives its mean alone. */
 GArray *benchmark_process_means(const Benchmark *benchmark);
+
+/* Every iteration of process `process` (below ends->len) in order, with the warm-up iterations
+ * where the file has them. */
+GArray *benchmark_series(const Benchmark *benchmark, guint process);
 
 typedef struct {
     const char *format;    /* "JMH", "Google Benchmark" */
@@ -45,6 +50,9 @@ typedef struct {
     GPtrArray *failed;     /* names of the benchmarks that the harness could not measure */
     char *machine;         /* the host or processor that the file names, or NULL */
     char *commit;          /* the commit that the file names, or NULL */
+    guint unusable_values; /* such as NaN, which were left out */
+    bool unit_assumed;     /* values without a unit were taken for seconds */
+    bool rival_benchmarks; /* its benchmarks are there to be compared with the first */
     bool rival_variants;   /* its variants are there to be compared with each other */
     GHashTable *index;     /* private */
 } BenchmarkSet;
@@ -68,6 +76,8 @@ void benchmark_set_add_failure(BenchmarkSet *set, const char *name);
 
 /* Adds a value in the harness's unit to the current process, unless it is not finite. */
 void benchmark_add(Benchmark *benchmark, double value);
+/* Only for formats that record more iterations than they count. */
+void benchmark_add_to_series(Benchmark *benchmark, double value);
 void benchmark_end_process(Benchmark *benchmark);
 /* The harness's own summary, in its unit. Values, if there are any, fill in what is NaN. */
 void benchmark_set_summary(Benchmark *benchmark, Summary summary);

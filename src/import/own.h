@@ -1,0 +1,11 @@
+/* Benchmarks in our own JSON document, written so that they read back as they were. */
+#pragma once
+
+#include "base/json.h"
+#include "import/benchmark.h"
+
+/* Whether whyslower wrote the document. */
+bool own_recognise(json_object *document);
+
+/* Appends to `results`, or to `secondary_results`. `side` is "old", "new" or NULL. */
+void own_write_benchmark(json_object *document, const Benchmark *benchmark, const char *side);
