@@ -25,6 +25,7 @@ Image *images_open(Images *images, const char *path);
 const char *image_path(const Image *image);
 /* The last part of its path. */
 const char *image_name(const Image *image);
+bool image_same_bytes(const Image *first, const Image *second);
 
 /* Its functions, read on first use; NULL if they cannot be. */
 Binary *image_binary(Image *image);
