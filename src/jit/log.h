@@ -18,6 +18,7 @@ typedef struct {
     const JitTier *tier; /* NULL for stubs, and where the log does not say */
     guint32 pid, tid;    /* 0 where the log does not say */
     guint64 ready_ns;    /* on CLOCK_MONOTONIC; 0 where the log does not say */
+    guint64 retired_ns;  /* when it was thrown away, or 0 */
     double compile_s;    /* 0 where the log does not say */
     guint64 address, size;
     const guint8 *bytes; /* the `size` bytes of machine code, or NULL */

@@ -3,6 +3,8 @@
 
 #include "jit/log.h"
 
+#define JIT_LOG_LIMIT ((size_t)2 << 30) /* bytes in one file */
+
 /* Whether the bytes start like perf's jitdump format. */
 bool jitdump_recognise(const void *data, size_t size);
 

@@ -18,3 +18,6 @@ Subject *jit_recorder_subject(const JitRecorder *recorder);
 /* After a run: what all its processes compiled, with methods and tiers named. Removes the files.
  * The log is empty if the runtime wrote none. */
 JitLog *jit_recorder_collect(JitRecorder *recorder);
+
+/* Adds `words` to the options that the Subject, or else our environment, has in `variable`. */
+void subject_extend_variable(Subject *subject, const char *variable, const char *words);

@@ -17,8 +17,7 @@ typedef struct {
     const char *name;       /* ".NET" */
     const char *files;      /* a regular expression for the names of the files that give it away */
     const JitTier *initial; /* what runs a method before anything is logged for it */
-    /* Sets the method, identity and tier from the symbol. False if it is not one of its own. */
-    bool (*name_code)(JitCode *code);
+    const JitTier *tiers;   /* ends with an empty one */
 } Runtime;
 
 const Runtime *runtime_get(RuntimeKind kind);
@@ -31,3 +30,6 @@ const Runtime *runtime_of_log(const JitLog *log);
 
 /* Names the methods and tiers of everything in the log. */
 void runtime_name_log(const Runtime *runtime, JitLog *log);
+
+/* The runtime's tier of that name, or NULL. */
+const JitTier *runtime_tier(const Runtime *runtime, const char *name);
