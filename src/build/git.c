@@ -74,8 +74,12 @@ char *git_resolve(const char *directory, const char *revision, GError **error)
 
 char *const *git_local_variables(void)
 {
-    static char *const names[] = {"GIT_DIR",        "GIT_WORK_TREE",        "GIT_INDEX_FILE",
-                                  "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX",
+    static char *const names[] = {"GIT_DIR",
+                                  "GIT_WORK_TREE",
+                                  "GIT_INDEX_FILE",
+                                  "GIT_COMMON_DIR",
+                                  "GIT_OBJECT_DIRECTORY",
+                                  "GIT_PREFIX",
                                   NULL};
     return names;
 }

@@ -4,10 +4,10 @@
 #include "base/error.h"
 
 typedef struct {
-    char *root;   /* the folder that is copied: the top of the repository, or the directory */
-    char *prefix; /* where commands run, relative to the copy; "" or "sub/folder/" */
-    char *commit; /* NULL for a directory */
-    char *digest; /* of the content */
+    char *root;        /* the folder that is copied: the top of the repository, or the directory */
+    char *prefix;      /* where commands run, relative to the copy; "" or "sub/folder/" */
+    char *commit;      /* NULL for a directory */
+    char *digest;      /* of the content */
     GPtrArray *files;  /* of a directory, relative to `root` */
     GPtrArray *absent; /* submodules that the last copy left empty, as the checkout has them */
 } Source;

@@ -1,0 +1,38 @@
+/* What the wrappers' folder holds, as agreed between whyslower and the shim that stands in for
+ * compilers and linkers. A "list" is words that each end with a NUL. A "journal" is a file of
+ * lists, each after one word that gives its length. */
+#pragma once
+
+#include <stdbool.h>
+#include <string.h>
+
+/* Written by whyslower. */
+#define WRAP_SHIM "shim"
+#define WRAP_COMPILERS "bin"       /* links to the shim, first in PATH */
+#define WRAP_LINKERS "ld"          /* the same, given to -B; missing unless links are kept */
+#define WRAP_REAL_SUFFIX ".real"   /* beside a link to the shim: the compiler that it stands for */
+#define WRAP_GCC_FLAGS "gcc-flags" /* a list; without it no build is running */
+#define WRAP_CLANG_FLAGS "clang-flags"
+
+/* Written by the shim. */
+#define WRAP_COMPILES "compiles" /* a journal: directory, compiler, family, arguments... */
+#define WRAP_READS "reads"       /* a journal: directory, format, text */
+#define WRAP_LINKS "links"       /* a folder for each link, which holds: */
+#define LINK_RECORD "record"     /* a journal of three: the facts below, environment, arguments */
+#define LINK_OUTPUT "output"     /* what it made */
+
+enum { LINK_DIRECTORY, LINK_OUTPUT_PATH, LINK_COMPILER, LINK_FACTS };
+
+#define READS_MAKE_RULE "make"
+#define READS_LINES "lines"
+
+static inline bool is_source_name(const char *word)
+{
+    static const char *const endings[] = {".c",   ".cc", ".cpp", ".cxx", ".c++", ".C",
+                                          ".CPP", ".cp", ".i",   ".ii",  ".s",   ".S"};
+    const char *dot = strrchr(word, '.');
+    for (size_t i = 0; dot && *word != '-' && i < sizeof endings / sizeof *endings; i++)
+        if (strcmp(dot, endings[i]) == 0)
+            return true;
+    return false;
+}
