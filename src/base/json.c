@@ -48,6 +48,14 @@ json_object *json_number(double value)
     return isfinite(value) ? json_object_new_double(value) : NULL;
 }
 
+json_object *json_numbers(const double *values, size_t count)
+{
+    json_object *array = json_object_new_array_ext(count);
+    for (size_t i = 0; i < count; i++)
+        json_object_array_add(array, json_number(values[i]));
+    return array;
+}
+
 json_object *json_text(const char *text)
 {
     if (!text)

@@ -13,6 +13,7 @@ char *json_format(json_object *value);
 
 json_object *json_number(double value);   /* null unless finite */
 json_object *json_text(const char *text); /* null for NULL; always valid UTF-8 */
+json_object *json_numbers(const double *values, size_t count);
 
 void json_set_number(json_object *object, const char *key, double value);
 void json_set_integer(json_object *object, const char *key, gint64 value);

@@ -65,6 +65,19 @@ Label format_seconds(double seconds)
                          fabs(seconds) < 1000 ? up_to_seconds : G_N_ELEMENTS(time_scales));
 }
 
+Label format_duration(double seconds)
+{
+    if (seconds < 99.5)
+        return label_printf("%.*f s",
+                            seconds < 0.095  ? 2
+                            : seconds < 9.95 ? 1
+                                             : 0,
+                            fmax(seconds, 0.01));
+    if (seconds < 6000)
+        return label_printf("%.0f min", seconds / 60);
+    return label_printf("%.0f h", seconds / 3600);
+}
+
 Label format_bytes(double bytes)
 {
     return format_scaled(bytes, byte_scales, G_N_ELEMENTS(byte_scales));

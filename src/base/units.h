@@ -11,6 +11,7 @@ typedef struct {
 typedef enum { UNIT_SECONDS, UNIT_BYTES, UNIT_COUNT, UNIT_RATIO } Unit;
 
 Label format_seconds(double seconds);        /* "12.3 ms" */
+Label format_duration(double seconds);       /* "40 s": a wait, whatever --time-unit says */
 Label format_bytes(double bytes);            /* "4.50 MiB" */
 Label format_count(double count);            /* "812", "1.25 M" */
 Label format_percent(double fraction);       /* 0.051 is "5.1%" */

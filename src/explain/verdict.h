@@ -23,6 +23,9 @@ typedef struct {
 /* Appends to the document's `comparisons`, which --fail-if reads, and returns the entry. */
 json_object *document_add_comparison(Report *report, VerdictKey key, const Verdict *verdict);
 
+/* Sets `verdict`, `ratio`, `low` and `high`. */
+void document_set_verdict(json_object *entry, const Verdict *verdict);
+
 /* Appends hyperfine's summary of `times` to the document's `results`, and returns the entry. */
 json_object *document_add_result(Report *report, const char *command, const double *times,
                                  guint count);

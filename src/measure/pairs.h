@@ -12,9 +12,10 @@ typedef struct {
     bool as_they_lie;   /* leave files where they are in memory */
     PairReader *reader; /* if set, output is captured for it */
     void *reader_data;
+    Runner *runner; /* see Conditions */
+    void *runner_data;
     guint block_pairs;  /* pairs in a block; 0 is 1 */
     double placement_s; /* out: what fresh placement cost in the last block */
-    guint32 order_seed; /* private */
 } Schedule;
 
 /* Adds one block to `dataset`, from its `sides` Subjects. On failure its whole pairs are kept. */

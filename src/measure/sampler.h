@@ -5,11 +5,19 @@
 #include "model/subject.h"
 #include "run/launcher.h"
 
+/* Stands in for launcher_run(), to watch or alter the run of a Subject's own command. */
+typedef bool Runner(Launcher *launcher, Subject *subject, const Launch *launch,
+                    LaunchResult *result, void *data, GError **error);
+
 /* The luck of one run. Both sides of a pair get the same. */
 typedef struct {
     guint32 offset_seed; /* shifts the environment and the stack */
     guint32 placement;   /* a new number asks for fresh memory; 0 leaves files where they lie */
     bool capture;        /* keep standard output and the channel */
+    Runner *runner;      /* or NULL */
+    void *runner_data;
+    Subject *const *sides; /* all sides of the pair, to tell shared files from a side's own */
+    guint side_count;
 } Conditions;
 
 typedef struct Sampler Sampler;

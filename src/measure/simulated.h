@@ -7,4 +7,4 @@
 /* The seconds that one run of `subject` takes when it starts at `now_s`. */
 typedef double SimulatedRun(const Subject *subject, double now_s, gsl_rng *rng, void *data);
 
-Sampler *sampler_new_simulated(SimulatedRun *run, void *data, guint32 seed);
+Sampler *sampler_new_simulated(SimulatedRun *model, void *data, guint32 seed);

@@ -12,7 +12,8 @@ Observation observation_blank(void)
 
 double observation_judged_value(const Observation *observation, Metric metric)
 {
-    return observation->values[metric] - (metric == METRIC_WALL ? observation->stolen_s : 0);
+    bool corrected = metric == METRIC_WALL && observation->stolen_s > 0;
+    return observation->values[metric] - (corrected ? observation->stolen_s : 0);
 }
 
 Dataset *dataset_new(guint sides)
@@ -59,7 +60,7 @@ GArray *dataset_values(const Dataset *dataset, guint side, Metric metric)
     return values;
 }
 
-GArray *dataset_block_means(const Dataset *dataset, guint side, Metric metric)
+static GArray *block_means(const Dataset *dataset, guint side, Metric metric, bool raw)
 {
     GArray *means = g_array_sized_new(false, false, sizeof(double), dataset_blocks(dataset));
     guint total = dataset->observations->len, runs = 0;
@@ -67,7 +68,8 @@ GArray *dataset_block_means(const Dataset *dataset, guint side, Metric metric)
     for (guint i = 0; i < total; i++) {
         const Observation *observation = dataset_at(dataset, i);
         if (observation->side == side) {
-            sum += observation_judged_value(observation, metric);
+            sum +=
+                raw ? observation->values[metric] : observation_judged_value(observation, metric);
             runs++;
         }
         if (runs && (i + 1 == total || dataset_at(dataset, i + 1)->block != observation->block)) {
@@ -77,4 +79,23 @@ GArray *dataset_block_means(const Dataset *dataset, guint side, Metric metric)
         }
     }
     return means;
+}
+
+GArray *dataset_block_means(const Dataset *dataset, guint side, Metric metric)
+{
+    return block_means(dataset, side, metric, false);
+}
+
+GArray *dataset_raw_block_means(const Dataset *dataset, guint side, Metric metric)
+{
+    return block_means(dataset, side, metric, true);
+}
+
+double dataset_mean(const Dataset *dataset, guint side, Metric metric)
+{
+    double sum = 0;
+    for (guint i = 0; i < dataset->observations->len; i++)
+        if (dataset_at(dataset, i)->side == side)
+            sum += dataset_at(dataset, i)->values[metric];
+    return sum / dataset_pairs(dataset);
 }

@@ -12,7 +12,7 @@ typedef struct {
     int exit_code;        /* 128 plus the signal if killed */
     guint32 leftovers;    /* processes that outlived it and had to be killed */
     bool stale_placement; /* code of its own could not be given fresh memory */
-    double stolen_s;      /* wall time that provably went to other programs */
+    double stolen_s;      /* wall time that provably went to other programs, or NaN */
     double values[METRIC_COUNT]; /* in seconds, bytes or counts; NaN where unavailable */
 } Observation;
 
@@ -41,3 +41,8 @@ GArray *dataset_values(const Dataset *dataset, guint side, Metric metric);
 
 /* One side's mean judged value in each block. */
 GArray *dataset_block_means(const Dataset *dataset, guint side, Metric metric);
+/* The same with stolen time left in. */
+GArray *dataset_raw_block_means(const Dataset *dataset, guint side, Metric metric);
+
+/* The mean of one side's values as measured. */
+double dataset_mean(const Dataset *dataset, guint side, Metric metric);

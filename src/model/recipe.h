@@ -18,7 +18,8 @@ typedef struct {
     GStrv env;                /* NAME=VALUE */
     GStrv parameters;         /* NAME=VALUE for each substitution made so far */
     bool ignore_failure;
-    double timeout_s; /* 0 for none */
+    bool shares_setup; /* other sides undo its --setup, so that runs again after theirs */
+    double timeout_s;  /* 0 for none */
 } Recipe;
 
 Recipe *recipe_new(const char *side);

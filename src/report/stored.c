@@ -25,14 +25,6 @@ static const char *text_of(json_object *object, const char *key)
     return text ? text : "";
 }
 
-static json_object *numbers_to_json(const double *values, guint count)
-{
-    json_object *array = json_object_new_array_ext(count);
-    for (guint i = 0; i < count; i++)
-        json_object_array_add(array, json_number(values[i]));
-    return array;
-}
-
 static double number_at(json_object *array, size_t index)
 {
     return json_as_number(json_at(array, index));
@@ -72,7 +64,7 @@ static void trace_to_json(const Trace *trace, json_object *out)
     for (guint i = 0; i < trace->points->len; i++) {
         Point point = g_array_index(trace->points, Point, i);
         double numbers[] = {point.x, point.y, point.low, point.high};
-        json_object_array_add(points, numbers_to_json(numbers, point.low < point.high ? 4 : 2));
+        json_object_array_add(points, json_numbers(numbers, point.low < point.high ? 4 : 2));
     }
 }
 
@@ -130,8 +122,8 @@ static void distribution_to_json(const Distribution *distribution, json_object *
         json_object *entry = json_append_object(out, "samples");
         json_set_text(entry, "name", sample->name);
         json_set_number(entry, "marked", sample->marked);
-        json_object_object_add(
-            entry, "values", numbers_to_json((double *)sample->values->data, sample->values->len));
+        json_object_object_add(entry, "values",
+                               json_numbers((double *)sample->values->data, sample->values->len));
     }
 }
 
@@ -163,7 +155,7 @@ static void side_by_side_to_json(const Report *report, const SideBySide *diff, j
         json_set_text(entry, "kind", row_kinds[row->kind]);
         json_set_text(entry, "left", row->text[0]);
         json_set_text(entry, "right", row->text[1]);
-        json_object_object_add(entry, "heat", numbers_to_json(row->heat, 2));
+        json_object_object_add(entry, "heat", json_numbers(row->heat, 2));
     }
 }
 
@@ -187,7 +179,7 @@ static void flame_to_json(const Flame *flame, int depth, json_object *out)
     json_object *entry = json_append_object(out, "frames");
     json_set_text(entry, "name", flame->name);
     json_set_integer(entry, "depth", depth);
-    json_object_object_add(entry, "seconds", numbers_to_json(flame->seconds, 2));
+    json_object_object_add(entry, "seconds", json_numbers(flame->seconds, 2));
     for (guint i = 0; i < flame->children->len; i++)
         flame_to_json(flame->children->pdata[i], depth + 1, out);
 }

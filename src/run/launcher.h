@@ -2,20 +2,12 @@
  * Timeouts, Ctrl-C, Ctrl-Z and our own death reach the command's whole process tree. */
 #pragma once
 
+#include "launcher/protocol.h"
 #include "model/dataset.h"
 #include <sys/types.h>
 
 /* The descriptor on which a command may report to us; see Launch.capture_channel. */
-#define LAUNCH_CHANNEL_FD 3
-
-typedef enum {
-    OUTPUT_NULL,
-    OUTPUT_PIPE,    /* read and dropped */
-    OUTPUT_INHERIT, /* standard error too */
-    OUTPUT_FILE,    /* Launch.output_path */
-    OUTPUT_LOG,     /* appended to Launch.output_path, standard error too */
-    OUTPUT_CAPTURE, /* LaunchResult.output */
-} OutputMode;
+#define LAUNCH_CHANNEL_FD CHANNEL_FD
 
 typedef struct {
     char *const *argv;     /* argv[0] is looked up in the command's PATH */
@@ -24,13 +16,14 @@ typedef struct {
     const char *input;     /* NULL for /dev/null */
     OutputMode output;
     const char *output_path;
-    bool capture_channel; /* collect what it writes to LAUNCH_CHANNEL_FD */
-    double timeout_s;     /* 0 for none */
-    bool held;            /* wait before exec for launcher_release(), so a profiler can attach */
-    bool keep_leftovers;  /* processes that outlive it may stay until the launcher closes */
-    bool list_code;       /* watch which files its processes map as code */
-    guint32 offset_seed;  /* if not 0, shifts the environment and the stack */
-    guint32 placement;    /* if not 0, names the fresh memory that `placed_files` are moved to */
+    bool capture_channel;   /* collect what it writes to LAUNCH_CHANNEL_FD */
+    double timeout_s;       /* 0 for none */
+    bool held;              /* wait before exec for launcher_release(), so a profiler can attach */
+    bool keep_leftovers;    /* processes that outlive it may stay until the launcher closes */
+    bool despite_interrupt; /* for cleaning up after Ctrl-C */
+    bool list_code;         /* watch which files its processes map as code */
+    guint32 offset_seed;    /* if not 0, shifts the environment and the stack */
+    guint32 placement;      /* if not 0, `placed_files` go through launcher_place() first */
     char *const *placed_files;
 } Launch;
 
@@ -65,7 +58,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Launcher, launcher_close)
 /* Fails if the command cannot be started or we are interrupted, but not for its exit status. */
 bool launcher_run(Launcher *launcher, const Launch *launch, LaunchResult *result, GError **error);
 
-/* The same in steps, for a held Launch: start, attach to `pid`, release, then finish.
+/* Moves the files to fresh physical memory. Sets `unplaced` and `placement_s` in the result. */
+bool launcher_place(Launcher *launcher, char *const *files, LaunchResult *result, GError **error);
+
+/* launcher_run() in steps, for a held Launch: start, attach to `pid`, release, then finish.
  * launcher_ended() takes in what has arrived without blocking; poll launcher_fd() for more. */
 bool launcher_start(Launcher *launcher, const Launch *launch, pid_t *pid, GError **error);
 bool launcher_release(Launcher *launcher, GError **error);

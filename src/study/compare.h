@@ -15,6 +15,7 @@ typedef struct {
     StopReason stop;
     double elapsed_s; /* spent in this Comparison alone */
     guint judged_blocks;
+    GArray *history; /* of Verdict: what verdicts[1] was after each look */
 } Comparison;
 
 /* Copies the Lab and takes its own references to the Subjects. Runs nothing. */
@@ -25,6 +26,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Comparison, comparison_free)
 /* Measures one more block, after the warm-up if it is the first, and updates `verdicts` and
  * `stop`. It may be called again after a stop. Ctrl-C is no error: it gives STOP_INTERRUPTED. */
 bool comparison_step(Comparison *comparison, GError **error);
+
+/* Brings `verdicts` up to date. Between looks they may lag a little behind the dataset. */
+void comparison_judge(Comparison *comparison);
 
 /* Steps until there is a reason to stop. */
 bool comparison_run(Comparison *comparison, GError **error);

@@ -1,0 +1,49 @@
+#include "launcher/code.h"
+
+#include "launcher/wire.h"
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_FILES = 1024 };
+
+static char *files[MAX_FILES];
+static unsigned file_count;
+
+static void report(const char *path)
+{
+    for (unsigned i = 0; i < file_count; i++)
+        if (strcmp(files[i], path) == 0)
+            return;
+    if (file_count < MAX_FILES && (files[file_count] = strdup(path))) {
+        file_count++;
+        wire_send(FRAME_CODE_FILE, path, strlen(path));
+    }
+}
+
+void code_begin(const char *program)
+{
+    while (file_count > 0)
+        free(files[--file_count]);
+    char path[PATH_MAX];
+    if (realpath(program, path))
+        report(path);
+}
+
+void code_look_at(pid_t pid, void *unused __attribute__((unused)))
+{
+    char line[PATH_MAX + 128];
+    snprintf(line, sizeof line, "/proc/%d/maps", pid);
+    FILE *maps = fopen(line, "re");
+    if (!maps)
+        return;
+    /* "START-END r-xp OFFSET DEVICE INODE PATH" */
+    while (fgets(line, sizeof line, maps)) {
+        line[strcspn(line, "\n")] = '\0';
+        const char *path = strchr(line, '/');
+        if (path && strstr(line, " r-xp ") && !strstr(path, " (deleted)"))
+            report(path);
+    }
+    fclose(maps);
+}

@@ -1,0 +1,63 @@
+#include "run/command.h"
+
+static void close_launcher(void *launcher)
+{
+    launcher_close(launcher);
+}
+
+static GPrivate thread_launcher = G_PRIVATE_INIT(close_launcher);
+
+bool command_try(const Launch *launch, LaunchResult *result, GError **error)
+{
+    Launcher *launcher = g_private_get(&thread_launcher);
+    if (!launcher)
+        g_private_set(&thread_launcher, launcher = launcher_open(error));
+    return launcher && launcher_run(launcher, launch, result, error);
+}
+
+static bool run_checked(const Launch *launch, LaunchResult *result, GError **error)
+{
+    if (!command_try(launch, result, error))
+        return false;
+    if (launch_result_check(result, error))
+        return true;
+    g_autofree char *words = g_strjoinv(" ", (char **)launch->argv);
+    g_prefix_error(error, "`%s` ", words);
+    return false;
+}
+
+bool command_run(const Launch *launch, GError **error)
+{
+    g_auto(LaunchResult) result = {0};
+    return run_checked(launch, &result, error);
+}
+
+GString *command_output(char *const *argv, const char *directory, GError **error)
+{
+    Launch launch = {.argv = argv, .directory = directory, .output = OUTPUT_CAPTURE};
+    g_auto(LaunchResult) result = {0};
+    return run_checked(&launch, &result, error) ? g_steal_pointer(&result.output) : NULL;
+}
+
+static OutputMode output_mode(const char *output)
+{
+    if (!output || g_str_equal(output, "null"))
+        return OUTPUT_NULL;
+    if (g_str_equal(output, "pipe"))
+        return OUTPUT_PIPE;
+    return g_str_equal(output, "inherit") ? OUTPUT_INHERIT : OUTPUT_FILE;
+}
+
+Launch launch_for_subject(const Subject *subject)
+{
+    const Recipe *recipe = subject->recipe;
+    return (Launch){
+        .argv = subject->argv,
+        .env = recipe->env,
+        .directory = subject->directory,
+        .input = recipe->input,
+        .output = output_mode(recipe->output),
+        .output_path = recipe->output,
+        .timeout_s = recipe->timeout_s,
+    };
+}
