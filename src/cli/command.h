@@ -27,6 +27,7 @@ struct Invocation {
     guint operand_count;
     Report *report;
     guint printed_blocks;
+    guint32 seed;
     Lab lab; /* the policy and the generator are always set; see invocation_lab() */
 };
 

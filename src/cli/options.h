@@ -22,9 +22,13 @@ typedef struct {
     const Option *options; /* ends with an empty one */
 } OptionGroup;
 
+/* How many words follow the option. */
+guint option_arity(const Option *option);
+
 typedef struct Arguments Arguments;
 
-/* `groups` ends with NULL. argv[0] is the first word to parse. */
+/* `groups` ends with NULL. argv[0] is the first word to parse; the words must outlive the result.
+ */
 Arguments *arguments_parse(const OptionGroup *const *groups, int argc, char **argv, GError **error);
 void arguments_free(Arguments *arguments);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Arguments, arguments_free)

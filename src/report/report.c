@@ -286,6 +286,11 @@ static void block_free(void *data)
     g_free(block);
 }
 
+bool block_page_only(const Block *block)
+{
+    return block->kind == BLOCK_FLAME || (block->kind == BLOCK_CHART && block->chart->page_only);
+}
+
 bool block_exported(const Report *report, const Block *block)
 {
     return (block->needs & ~report->include) == 0;

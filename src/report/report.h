@@ -161,6 +161,9 @@ Flame *report_flame(Report *report);
 /* Finds or adds a callee. */
 Flame *flame_child(Flame *parent, const char *name);
 
+/* Whether only the HTML page can show it. */
+bool block_page_only(const Block *block);
+
 /* Whether an export may hold it. */
 bool block_exported(const Report *report, const Block *block);
 bool row_exported(const Report *report, const DiffRow *row);
