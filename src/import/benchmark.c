@@ -66,7 +66,7 @@ static char *tidy(const char *text)
     return g_strstrip(g_utf8_normalize(valid, -1, G_NORMALIZE_NFC));
 }
 
-static char *qualified_name(const char *family, const char *variant)
+char *benchmark_qualified_name(const char *family, const char *variant)
 {
     g_autofree char *name =
         variant && *variant ? g_strconcat(family, " [", variant, "]", NULL) : NULL;
@@ -76,7 +76,7 @@ static char *qualified_name(const char *family, const char *variant)
 Benchmark *benchmark_set_ensure(BenchmarkSet *set, const char *family, const char *variant,
                                 Measure measure)
 {
-    g_autofree char *name = qualified_name(family, variant);
+    g_autofree char *name = benchmark_qualified_name(family, variant);
     Benchmark *benchmark = g_hash_table_lookup(set->index, &(Benchmark){name, .measure = measure});
     if (!benchmark) {
         benchmark = g_new(Benchmark, 1);
@@ -158,6 +158,13 @@ void benchmark_set_summary(Benchmark *benchmark, Summary summary)
     benchmark->summary =
         (Summary){summary.count,          summary.mean * scale, summary.stddev * scale,
                   summary.median * scale, summary.min * scale,  summary.max * scale};
+}
+
+guint benchmark_processes(const Benchmark *benchmark)
+{
+    if (benchmark->ends->len)
+        return benchmark->ends->len;
+    return benchmark->summary_of_processes ? CLAMP(benchmark->summary.count, 1, G_MAXINT) : 1;
 }
 
 GArray *benchmark_process_means(const Benchmark *benchmark)
@@ -310,4 +317,30 @@ void benchmark_set_finish(BenchmarkSet *set)
     promote_metrics(set);
     for (guint i = 0; i < set->benchmarks->len; i++)
         g_hash_table_add(set->index, set->benchmarks->pdata[i]);
+}
+
+bool benchmark_set_choose_metric(BenchmarkSet *set, const char *metric, GError **error)
+{
+    g_autoptr(GPtrArray) known = g_ptr_array_new();
+    bool found = false;
+    for (guint i = 0; i < set->benchmarks->len; i++) {
+        Benchmark *benchmark = set->benchmarks->pdata[i];
+        benchmark->secondary = g_ascii_strcasecmp(benchmark->measure.metric, metric) != 0;
+        found |= !benchmark->secondary;
+        if (known->len < 20 && !g_ptr_array_find(known, benchmark->measure.metric, NULL))
+            g_ptr_array_add(known, (char *)benchmark->measure.metric);
+    }
+    g_ptr_array_add(known, NULL);
+    g_autofree char *names = g_strjoinv("', '", (char **)known->pdata);
+    return found || fail(error, "there is no metric '%s', only '%s'", metric, names);
+}
+
+void benchmark_set_direct(BenchmarkSet *set, bool higher_is_better)
+{
+    for (guint i = 0; i < set->benchmarks->len; i++) {
+        Measure *measure = &((Benchmark *)set->benchmarks->pdata[i])->measure;
+        if (measure->undirected)
+            measure->higher_is_better = higher_is_better;
+        measure->undirected = false;
+    }
 }

@@ -37,6 +37,12 @@ typedef struct {
     guint repeats, unusable_values; /* private */
 } Benchmark;
 
+/* "family [variant]" */
+char *benchmark_qualified_name(const char *family, const char *variant);
+
+/* Independent processes, as far as the file tells. */
+guint benchmark_processes(const Benchmark *benchmark);
+
 /* One double for each process: its mean. A bare summary gives its mean alone. */
 GArray *benchmark_process_means(const Benchmark *benchmark);
 
@@ -63,6 +69,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(BenchmarkSet, benchmark_set_free)
 
 /* Or NULL. */
 Benchmark *benchmark_set_find(const BenchmarkSet *set, const char *name, const char *metric);
+
+/* Makes every other metric secondary. Fails, listing those there are, if none has that name. */
+bool benchmark_set_choose_metric(BenchmarkSet *set, const char *metric, GError **error);
+
+/* Says which way is better for the metrics whose unit does not. */
+void benchmark_set_direct(BenchmarkSet *set, bool higher_is_better);
 
 /* For readers: add benchmarks and their values, then finish the set. */
 

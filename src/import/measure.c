@@ -22,20 +22,14 @@ static double unit_bytes(const char *name)
     return NAN;
 }
 
-static double seconds_in(const char *name)
-{
-    g_autofree char *lower = g_ascii_strdown(name, -1);
-    return unit_seconds(lower);
-}
-
 /* The amount before any slash. Go puts a word before it, as in "user-ns" and "text-bytes". */
 static Measure amount_of(const char *amount, bool *plain)
 {
     const char *dash = strrchr(amount, '-');
     const char *word = dash ? dash + 1 : amount;
     *plain = !dash;
-    if (!isnan(seconds_in(word)))
-        return (Measure){"time", UNIT_SECONDS, seconds_in(word)};
+    if (!isnan(unit_seconds(word)))
+        return (Measure){"time", UNIT_SECONDS, unit_seconds(word)};
     if (!isnan(unit_bytes(word)))
         return (Measure){"memory", UNIT_BYTES, unit_bytes(word)};
     if (text_is_one_of(word, "allocs|allocations"))
@@ -75,8 +69,8 @@ Measure measure_from_unit(const char *unit)
     g_strstrip(amount);
 
     Measure measure;
-    if (per && !isnan(seconds_in(per))) {
-        measure = rate_of(amount, seconds_in(per));
+    if (per && !isnan(unit_seconds(per))) {
+        measure = rate_of(amount, unit_seconds(per));
     } else if (!per && text_is_one_of(amount, "hz|fps|qps|rps|tps|iops")) {
         measure = rate_of("ops", 1);
     } else {
@@ -96,6 +90,6 @@ Measure measure_named(Measure measure, const char *metric)
 
 bool measure_is_timed(const Measure *measure)
 {
-    return !measure->exact && (measure->unit == UNIT_SECONDS || measure->per_second ||
-                               measure->higher_is_better || measure->undirected);
+    bool counted = measure->unit == UNIT_BYTES || g_str_equal(measure->metric, "allocations");
+    return !measure->exact && (measure->per_second || !counted);
 }

@@ -5,10 +5,15 @@
 
 enum { KNOWN_SCHEMA = 1 };
 
-bool own_recognise(json_object *document)
+static bool recognise(json_object *document)
 {
     return json_object_is_type(json_get(document, "schema"), json_type_int) &&
            (json_get(document, "results") || json_get(document, "report"));
+}
+
+bool own_is_readable(json_object *document)
+{
+    return recognise(document) && json_get_number(document, "schema") <= KNOWN_SCHEMA;
 }
 
 static const char *unit_name(const Measure *measure)
@@ -64,9 +69,7 @@ static void write_rate(json_object *entry, const Benchmark *benchmark)
 
 static void write_grouping(json_object *entry, const Benchmark *benchmark)
 {
-    guint processes = benchmark->ends->len;
-    if (!processes)
-        processes = benchmark->summary_of_processes ? benchmark->summary.count : 1;
+    guint processes = benchmark_processes(benchmark);
     json_set_integer(entry, "processes", processes);
     if (processes < 2 || processes >= benchmark->values->len)
         return;
@@ -147,10 +150,11 @@ static void read_secondary(Reader *reader, json_object *entry, json_object *docu
 
 static void read_own(Reader *reader, json_object *document)
 {
-    if (json_get_number(document, "schema") > KNOWN_SCHEMA)
+    if (!own_is_readable(document))
         return reader_fault(reader, "a later version of whyslower wrote this; upgrade to read it");
+    reader->set->rival_benchmarks = !json_get(json_at(json_get(document, "results"), 0), "unit");
     reader_each(reader, document, "results", read_main);
     reader_each(reader, document, "secondary_results", read_secondary);
 }
 
-const JsonFormat own_format = {"whyslower", own_recognise, read_own};
+const JsonFormat own_format = {"whyslower", recognise, read_own};

@@ -1,0 +1,97 @@
+#include "cli/command.h"
+
+#include "explain/results.h"
+#include "import/import.h"
+#include "import/text.h"
+
+static const Option options[] = {
+    {"drift", 0, OPTION_NUMBER, "PCT",
+     "How far the machine's speed may have moved between the two results; 0 if their runs were "
+     "interleaved",
+     "3", 0, 1000},
+    {"metric", 0, OPTION_TEXT, "NAME",
+     "Judge this metric of the files, such as 'memory' or 'cpu time', in place of the main one"},
+    {"better", 0, OPTION_TEXT, "WAY", "Which way is better for units that do not say",
+     .choices = "lower|higher"},
+    {0},
+};
+
+static const OptionGroup report_options = {"Reading results", options};
+
+static bool apply_options(BenchmarkSet *set, const Arguments *arguments, GError **error)
+{
+    const char *better = arguments_text(arguments, "better");
+    if (better)
+        benchmark_set_direct(set, g_str_equal(better, "higher"));
+    const char *metric = arguments_text(arguments, "metric");
+    return !metric || benchmark_set_choose_metric(set, metric, error);
+}
+
+static const char *source_of(const char *operand)
+{
+    return g_str_equal(operand, "-") ? "/dev/stdin" : operand;
+}
+
+/* A file is read once, since it may be a pipe. `set` stays NULL if it was a saved result. */
+static bool show_or_import(Report *report, const char *path, BenchmarkSet **set, GError **error)
+{
+    if (g_file_test(path, G_FILE_TEST_IS_DIR) || !g_file_test(path, G_FILE_TEST_EXISTS))
+        return (*set = import_path(path, error));
+    g_autoptr(GBytes) bytes = text_read(path, error);
+    if (!bytes)
+        return false;
+    size_t size;
+    const char *text = g_bytes_get_data(bytes, &size);
+    g_autoptr(json_object) document = NULL;
+    if (!import_parse_json(text, size, path, &document, error))
+        return (*set = import_text(text, size, path, error));
+    return document &&
+           (explain_saved_result(report, document) || (*set = import_json(document, path, error)));
+}
+
+static bool run_report(Invocation *invocation, GError **error)
+{
+    const Arguments *arguments = invocation->arguments;
+    const Policy *policy = &invocation->lab.policy;
+    char **paths = invocation->operands;
+    double drift = arguments_number(arguments, "drift") / 100;
+    g_autoptr(BenchmarkSet) before = NULL;
+    if (invocation->operand_count == 1) {
+        if (!show_or_import(invocation->report, source_of(paths[0]), &before, error) ||
+            (before && !apply_options(before, arguments, error)))
+            return false;
+        if (before)
+            explain_results(invocation->report, before, paths[0], policy, drift);
+        if (arguments_given(arguments, "fail-if") &&
+            !json_length(json_get(invocation->report->document, "comparisons")))
+            return fail_usage(error, "%s holds no comparison for --fail-if; give two files",
+                              paths[0]);
+        return true;
+    }
+    before = import_path(source_of(paths[0]), error);
+    g_autoptr(BenchmarkSet) after = before ? import_path(source_of(paths[1]), error) : NULL;
+    return after && apply_options(before, arguments, error) &&
+           apply_options(after, arguments, error) &&
+           explain_results_compared(invocation->report, (BenchmarkSet *[]){before, after}, paths,
+                                    policy, drift, error);
+}
+
+const Command command_report = {
+    .name = "report",
+    .operands = "FILE [FILE]",
+    .min_operands = 1,
+    .max_operands = 2,
+    .summary = "Show a saved result or another harness's output, or compare two",
+    .description =
+        "Reads the results of whyslower, hyperfine, Google Benchmark, JMH, BenchmarkDotNet, "
+        "BenchmarkTools, Go, LNT, pytest-benchmark, pyperf and criterion, and CSV tables. The "
+        "format is recognised by the content. A FILE may be gzipped, a folder of results, or - "
+        "for standard input.\n\n"
+        "With two files, the second is compared with the first. The verdicts count processes, not "
+        "iterations, and allow for drift between the two sessions.",
+    .examples = "whyslower report result.json\n"
+                "whyslower report old.txt new.txt --fail-if slower\n"
+                "whyslower report target/criterion:main target/criterion",
+    .groups = {&report_options, &verdict_options},
+    .run = run_report,
+};

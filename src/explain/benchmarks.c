@@ -1,0 +1,178 @@
+#include "explain/benchmarks.h"
+
+#include "import/own.h"
+#include <math.h>
+
+enum { MOST_NAMES = 20, MOST_EXTRA_COLUMNS = 3, MOST_TABLES = 20, MOST_DRAWN = 6 };
+
+Label format_measured(double value, const Measure *measure)
+{
+    Label label = format_value(value, measure->unit);
+    if (measure->per_second && !isnan(value))
+        g_strlcat(label.text, "/s", sizeof label.text);
+    return label;
+}
+
+char *list_names(const GPtrArray *names)
+{
+    GString *list = g_string_new(NULL);
+    for (guint i = 0; i < MIN(names->len, MOST_NAMES); i++)
+        g_string_append_printf(list, "%s`%s`", i ? ", " : "", (char *)names->pdata[i]);
+    if (names->len > MOST_NAMES)
+        g_string_append_printf(list, " and %u more", names->len - MOST_NAMES);
+    return g_string_free(list, false);
+}
+
+void explain_rows_left_out(Report *report, guint rows)
+{
+    if (rows > MOST_BENCHMARK_ROWS)
+        report_text(report, "%u more rows are in the JSON (`--json`).", rows - MOST_BENCHMARK_ROWS)
+            ->tone = TONE_QUIET;
+}
+
+/* The main or the secondary metrics, in order of appearance. */
+static GPtrArray *metrics_of(const BenchmarkSet *set, bool secondary, guint limit)
+{
+    GPtrArray *metrics = g_ptr_array_new();
+    for (guint i = 0; i < set->benchmarks->len && metrics->len < limit; i++) {
+        const Benchmark *benchmark = set->benchmarks->pdata[i];
+        if (benchmark->secondary == secondary &&
+            !g_ptr_array_find(metrics, benchmark->measure.metric, NULL))
+            g_ptr_array_add(metrics, (char *)benchmark->measure.metric);
+    }
+    return metrics;
+}
+
+static GPtrArray *main_benchmarks(const BenchmarkSet *set, const char *metric)
+{
+    GPtrArray *chosen = g_ptr_array_new();
+    for (guint i = 0; i < set->benchmarks->len; i++) {
+        Benchmark *benchmark = set->benchmarks->pdata[i];
+        if (!benchmark->secondary && (!metric || benchmark->measure.metric == metric))
+            g_ptr_array_add(chosen, benchmark);
+    }
+    return chosen;
+}
+
+static void value_cell(Table *table, Tone tone, double value, const Benchmark *benchmark)
+{
+    table_cell(table, tone, "%s",
+               isnan(value) ? "" : format_measured(value, &benchmark->measure).text);
+}
+
+/* "2 × 5" is two processes of five iterations each. */
+static void samples_cell(Table *table, const Benchmark *benchmark)
+{
+    guint processes = benchmark_processes(benchmark);
+    size_t count = MAX(benchmark->summary.count, processes);
+    if (!benchmark->summary.count)
+        table_cell(table, TONE_QUIET, "%s", "");
+    else
+        table_cell(table, TONE_QUIET, "%u × %.4g", processes, (double)count / processes);
+}
+
+static void add_row(Table *table, const BenchmarkSet *set, const Benchmark *benchmark,
+                    const GPtrArray *extras, bool with_spread)
+{
+    Summary summary = benchmark->summary;
+    table_cell(table, TONE_PLAIN, "%s", benchmark->name);
+    value_cell(table, TONE_PLAIN, summary.mean, benchmark);
+    if (with_spread) {
+        double spread = summary.stddev / fabs(summary.mean);
+        table_cell(table, TONE_QUIET, "%s", isfinite(spread) ? format_percent(spread).text : "");
+        value_cell(table, TONE_QUIET, summary.median, benchmark);
+        value_cell(table, TONE_QUIET, summary.min, benchmark);
+        samples_cell(table, benchmark);
+    }
+    for (guint i = 0; i < extras->len; i++) {
+        const Benchmark *extra = benchmark_set_find(set, benchmark->name, extras->pdata[i]);
+        value_cell(table, TONE_QUIET, extra ? extra->summary.mean : NAN, extra);
+    }
+}
+
+static void add_table(Report *report, const BenchmarkSet *set, const char *metric,
+                      const GPtrArray *extras)
+{
+    g_autoptr(GPtrArray) rows = main_benchmarks(set, metric);
+    bool with_spread = false;
+    for (guint i = 0; i < rows->len; i++)
+        with_spread |= !isnan(((Benchmark *)rows->pdata[i])->summary.stddev);
+    g_autofree char *alignment = g_strnfill(2 + 4 * with_spread + extras->len, 'r');
+    alignment[0] = 'l';
+    Table *table = report_table_without_header(report, alignment);
+    table_cell(table, TONE_PLAIN, "benchmark");
+    table_cell(table, TONE_PLAIN, "%s%s", with_spread ? "mean " : "", metric);
+    static const char *const spread_headers[] = {"± σ", "median", "min", "processes × runs"};
+    for (size_t i = 0; with_spread && i < G_N_ELEMENTS(spread_headers); i++)
+        table_cell(table, TONE_PLAIN, "%s", spread_headers[i]);
+    for (guint i = 0; i < extras->len; i++)
+        table_cell(table, TONE_PLAIN, "%s", (char *)extras->pdata[i]);
+    for (guint i = 0; i < MIN(rows->len, MOST_BENCHMARK_ROWS); i++)
+        add_row(table, set, rows->pdata[i], extras, with_spread);
+    explain_rows_left_out(report, rows->len);
+}
+
+/* Only rivals are alike enough to share an axis. */
+static void draw_distributions(Report *report, const BenchmarkSet *set)
+{
+    g_autoptr(GPtrArray) drawn = main_benchmarks(set, g_intern_string("time"));
+    if (!drawn->len || drawn->len > (set->rival_benchmarks ? MOST_DRAWN : 1))
+        return;
+    for (guint i = 0; i < drawn->len; i++)
+        if (((Benchmark *)drawn->pdata[i])->values->len < 10)
+            return;
+    Distribution *distribution = report_distribution(report, UNIT_SECONDS);
+    for (guint i = 0; i < drawn->len; i++) {
+        const Benchmark *benchmark = drawn->pdata[i];
+        distribution_add(distribution, benchmark->name, (double *)benchmark->values->data,
+                         benchmark->values->len);
+    }
+}
+
+void explain_benchmark_tables(Report *report, const BenchmarkSet *set)
+{
+    g_autoptr(GPtrArray) metrics = metrics_of(set, false, MOST_TABLES + 1);
+    g_autoptr(GPtrArray) extras = metrics_of(set, true, MOST_EXTRA_COLUMNS);
+    for (guint i = 0; i < MIN(metrics->len, MOST_TABLES); i++)
+        add_table(report, set, metrics->pdata[i], extras);
+    if (metrics->len > MOST_TABLES)
+        report_text(report, "More metrics are in the JSON (`--json`).")->tone = TONE_QUIET;
+    draw_distributions(report, set);
+}
+
+Block *explain_benchmark_source(Report *report, const BenchmarkSet *set, const char *path)
+{
+    g_autoptr(GPtrArray) main = main_benchmarks(set, NULL);
+    return report_answer(report, TONE_PLAIN, "`%s` holds %u benchmark%s (%s%s%s).", path, main->len,
+                         plural(main->len), set->format, set->machine ? ", on " : "",
+                         set->machine ? set->machine : "");
+}
+
+void explain_benchmark_doubts(Report *report, const BenchmarkSet *set, const char *label)
+{
+    if (set->failed->len) {
+        g_autofree char *names = list_names(set->failed);
+        report_note(report, "Failed or not measured in %s: %s.", label, names);
+    }
+    if (set->unusable_values)
+        report_note(report, "Left out of %s: %u empty, NaN or infinite value%s.", label,
+                    set->unusable_values, plural(set->unusable_values));
+    if (set->unit_assumed)
+        report_note(report,
+                    "%s names no unit, so its values are taken for seconds. To name one, head the "
+                    "column like `time (ms)` or add a `unit` column.",
+                    label);
+}
+
+void document_benchmarks(Report *report, const BenchmarkSet *set, const char *side)
+{
+    json_ensure_array(report->document, "results");
+    for (guint i = 0; i < set->benchmarks->len; i++)
+        own_write_benchmark(report->document, set->benchmarks->pdata[i], side);
+    for (guint i = 0; i < set->failed->len; i++) {
+        json_object *entry = json_append_object(report->document, "failed");
+        json_set_text(entry, "name", set->failed->pdata[i]);
+        if (side)
+            json_set_text(entry, "side", side);
+    }
+}
