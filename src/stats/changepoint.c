@@ -54,22 +54,28 @@ static double *local_noise(const double *values, guint count, double least)
 {
     g_autofree double *scratch = g_new(double, count);
     double *noise = g_new(double, count);
-    double overall = fmax(least, noise_between(values, 0, count, scratch));
+    /* A few differences often understate it. */
+    double overall = fmax(least, noise_between(values, 0, count, scratch) * (1 + 7.0 / count));
     for (guint start = 0, end; start < count; start = end) {
         end = count - start < 2 * NOISE_WINDOW ? count : start + NOISE_WINDOW;
         double local = fmax(least, noise_between(values, start, end, scratch));
-        bool differs = local > 2 * overall || local < overall / 2;
+        bool differs = end - start < count && (local > 2 * overall || local < overall / 2);
         for (guint i = start; i < end; i++)
             noise[i] = differs ? local : overall;
     }
     return noise;
 }
 
+static double noise_within(const Series *series, const Segment *segment)
+{
+    return series->noise[segment->start + (segment->end - segment->start) / 2];
+}
+
 static Segment describe(const Series *series, guint start, guint end)
 {
     Segment segment = segment_of(series->values, start, end);
     /* The search picks runs that happen to be tight, so their own noise is too low. */
-    double noise = series->noise[start + (end - start) / 2];
+    double noise = noise_within(series, &segment);
     segment.noise = fmax(segment.noise, noise);
     segment.error = fmax(segment.error, noise / sqrt(end - start));
     return segment;
@@ -85,6 +91,8 @@ static double strength(const Series *series, const Segment *left, const Segment 
     double needed = sqrt(series->penalty) * hypot(longer->error, fmax(shorter->error, borrowed));
     /* However much the values depend on each other, a level is known as well as one value. */
     needed = fmin(needed, 3.5 * fmax(left->noise, right->noise));
+    /* Joined steps of a slope look like wandering noise, which would go on to swallow the rest. */
+    needed = fmin(needed, 6 * fmax(noise_within(series, left), noise_within(series, right)));
     return fabs(right->level - left->level) / fmax(series->tolerance, needed);
 }
 
