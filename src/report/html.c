@@ -85,7 +85,7 @@ static void write_block(GString *out, const Report *report, guint index)
         html_distribution(out, block->distribution);
         break;
     case BLOCK_SIDE_BY_SIDE:
-        html_side_by_side(out, block->side_by_side, report->include & INCLUDE_SOURCE);
+        html_side_by_side(out, block->side_by_side, report);
         break;
     case BLOCK_FLAME:
         html_flame(out, block->flame);

@@ -17,7 +17,7 @@ void html_prose(GString *out, const char *text);
 
 void html_chart(GString *out, const Chart *chart);
 void html_distribution(GString *out, const Distribution *distribution);
-void html_side_by_side(GString *out, const SideBySide *diff, bool with_source);
+void html_side_by_side(GString *out, const SideBySide *diff, const Report *report);
 void html_flame(GString *out, const Flame *root);
 
 /* Maps a range of values to the coordinates `from` to `to`. */

@@ -38,7 +38,7 @@ static void write_row(GString *out, const DiffRow *row, bool with_heat)
     g_string_append(out, "</tr>\n");
 }
 
-void html_side_by_side(GString *out, const SideBySide *diff, bool with_source)
+void html_side_by_side(GString *out, const SideBySide *diff, const Report *report)
 {
     bool with_heat = has_heat(diff);
     g_string_append(out, "<div class=\"scroll\"><table class=\"diff\"><thead><tr>");
@@ -50,7 +50,7 @@ void html_side_by_side(GString *out, const SideBySide *diff, bool with_source)
     g_string_append(out, "</tr></thead><tbody>\n");
     for (guint i = 0; i < diff->rows->len; i++) {
         const DiffRow *row = &g_array_index(diff->rows, DiffRow, i);
-        if (row->kind != ROW_SOURCE || with_source)
+        if (row_exported(report, row))
             write_row(out, row, with_heat);
     }
     g_string_append(out, "</tbody></table></div>\n");
