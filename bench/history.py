@@ -1,0 +1,125 @@
+"""How well and how soon `whyslower history` finds changes, beside a windowed t-test in Python."""
+
+import math
+import random
+import statistics
+import time
+from pathlib import Path
+from typing import Callable, Iterator
+
+from common import print_table, trials, whyslower, work_folder
+
+Steps = set[tuple[str, int]]
+Table = dict[str, list[float]]
+Noise = Callable[[random.Random, int], list[float]]
+FOLDER = work_folder("history")
+
+
+def student(rng: random.Random) -> float:
+    return rng.gauss(0, 1) / math.sqrt(rng.gammavariate(1.5, 2) / 3)
+
+
+def heavy_tailed(rng: random.Random, count: int) -> list[float]:
+    """Student's t with three degrees of freedom, scaled by 1.5%; 2% of the points are spikes."""
+    return [
+        math.exp(0.015 * student(rng)) * (rng.uniform(1.1, 2) if rng.random() < 0.02 else 1)
+        for _ in range(count)
+    ]
+
+
+def wandering(rng: random.Random, count: int) -> list[float]:
+    """1.5% in all, with a correlation of 0.5 between neighbours."""
+    state = 0.0
+    return [math.exp(state := state / 2 + rng.gauss(0, 0.013)) for _ in range(count)]
+
+
+def make_table(series: int, points: int, noise: Noise) -> tuple[Table, Steps]:
+    """Each series has none to three steps of 5%, at least 20 points apart."""
+    rng = random.Random(series)
+    # Drawing ten million values would take longer than everything that is timed.
+    pool = noise(rng, min(series, 500) * points)
+    table: Table = {}
+    steps: Steps = set()
+    for number in range(series):
+        name, start = f"bench{number}", number * points % (len(pool) - points + 1)
+        values = pool[start : start + points]
+        for third in rng.sample(range(3), number % 4):
+            index = third * (points // 3 - 7) + rng.randrange(20, points // 3 - 7)
+            factor = rng.choice([1.05, 1 / 1.05])
+            values[index:] = [value * factor for value in values[index:]]
+            steps.add((name, index))
+        table[name] = values
+    return table, steps
+
+
+def write_csv(table: Table, path: Path) -> Path:
+    with path.open("w") as file:
+        file.write("commit,name,value\n")
+        for name, values in table.items():
+            file.writelines(f"r{i},{name},{value:.5f}\n" for i, value in enumerate(values))
+    return path
+
+
+def windowed_t_test(table: Table) -> Steps:
+    """The peaks above 7 of Welch's t between the 24 points before and the 12 after."""
+    found: Steps = set()
+    for name, values in table.items():
+        scores = [0.0] * len(values)
+        for i in range(12, len(values) - 11):
+            sides = values[max(0, i - 24) : i], values[i : i + 12]
+            means = [statistics.fmean(side) for side in sides]
+            variance = sum(
+                sum((value - mean) ** 2 for value in side) / len(side) / (len(side) - 1)
+                for side, mean in zip(sides, means)
+            )
+            scores[i] = abs(means[1] - means[0]) / math.sqrt(variance)
+        found |= {
+            (name, i)
+            for i, score in enumerate(scores)
+            if score > 7 and score == max(scores[max(0, i - 6) : i + 7])
+        }
+    return found
+
+
+def score(found: Steps, steps: Steps) -> list[str]:
+    right = sum(any((name, i + gap) in found for gap in range(-2, 3)) for name, i in steps)
+    return [f"{right}/{len(steps)}", str(len(found) - right), f"{2 * right / (len(found) + len(steps)):.3f}"]
+
+
+def changes(*words: str | Path) -> tuple[Steps, float, float]:
+    run = whyslower("history", "changes", *words)
+    return {(c["name"], c["index"]) for c in run.document["changes"]}, run.seconds, run.peak_mib
+
+
+def accuracy_rows() -> Iterator[list[str]]:
+    for title, noise in ("heavy tails and spikes", heavy_tailed), ("wandering", wandering):
+        table, steps = make_table(200, 300, noise)
+        found, seconds, _ = changes(write_csv(table, FOLDER / "small.csv"))
+        yield [title, "whyslower", *score(found, steps), f"{seconds:.2f} s"]
+        start = time.monotonic()
+        found = windowed_t_test(table)
+        yield [title, "windowed t-test", *score(found, steps), f"{time.monotonic() - start:.2f} s"]
+
+
+def scale_rows() -> Iterator[list[str]]:
+    for series in trials(1000), trials(10000):
+        table, steps = make_table(series, 1000, heavy_tailed)
+        csv, database = write_csv(table, FOLDER / "large.csv"), FOLDER / "large.db"
+        database.unlink(missing_ok=True)
+        added = whyslower("history", "add", "--db", database, csv)
+        yield [f"{series:,}", "add from CSV", "", f"{added.seconds:.1f} s", f"{added.peak_mib:.0f} MiB"]
+        for title, path in ("changes from CSV", csv), ("changes from SQLite", database):
+            found, seconds, peak = changes(path)
+            yield [f"{series:,}", title, score(found, steps)[2], f"{seconds:.1f} s", f"{peak:.0f} MiB"]
+            path.unlink()
+
+
+if __name__ == "__main__":
+    print_table(
+        "History: 200 series of 300 points, steps of 5% in 1.5% noise",
+        ["Noise", "Detector", "Found within 2 points", "Other alarms", "F1", "Time"],
+        accuracy_rows(),
+    )
+    print_table(
+        "History: series of 1,000 points", ["Series", "Command", "F1", "Time", "Memory"], scale_rows()
+    )

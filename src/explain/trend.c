@@ -1,0 +1,318 @@
+#include "explain/trend.h"
+
+#include "explain/verdict.h"
+#include <math.h>
+
+#define TERMINAL_CHARTS 3
+
+typedef struct {
+    guint open, undone, improvements, provisional;
+    guint changed, flipping, short_series, assumed_direction, longest;
+    const TrendEntry *entry; /* with `change`, the last lasting change counted */
+    const Change *change;
+} Tally;
+
+static void entry_clear(void *data)
+{
+    g_free(((TrendEntry *)data)->label);
+}
+
+static bool has_changes(const TrendEntry *entry)
+{
+    return entry->first_change < entry->trend->changes->len;
+}
+
+/* Open regressions come first, the largest on top; then other changes; then flips. */
+static double weight_of(const TrendEntry *entry)
+{
+    double weight = entry->trend->flips->len ? 0.5 : 0;
+    for (guint i = entry->first_change; i < entry->trend->changes->len; i++) {
+        const Change *change = trend_change(entry->trend, i);
+        double size =
+            fabs(change->after - change->before) / (fabs(change->after) + fabs(change->before));
+        weight = fmax(weight, fmin(size, 1) + (change_is_open(change) ? 5
+                                               : change->provisional  ? 1
+                                                                      : 3));
+    }
+    return weight;
+}
+
+static int heavier_first(gconstpointer a, gconstpointer b)
+{
+    double left = ((const TrendEntry *)a)->weight, right = ((const TrendEntry *)b)->weight;
+    return (left < right) - (left > right);
+}
+
+static char *label_for(const HistorySeries *series, const HistorySeries *first_of_name,
+                       bool several_machines)
+{
+    bool other_metric = series->measure.metric != first_of_name->measure.metric;
+    GString *label = g_string_new(series->name);
+    if (other_metric)
+        g_string_append_printf(label, " (%s)", series->measure.metric);
+    if (several_machines && *series->machine)
+        g_string_append_printf(label, " on %s", series->machine);
+    return g_string_free(label, false);
+}
+
+static GArray *entries_for(const GPtrArray *trends, const TrendView *view)
+{
+    const Trend *const *all = (const Trend *const *)trends->pdata;
+    g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
+    bool several_machines = false;
+    for (guint i = trends->len; i-- > 0;) {
+        g_hash_table_insert(by_name, all[i]->series->name, (void *)all[i]->series);
+        several_machines |= !g_str_equal(all[i]->series->machine, all[0]->series->machine);
+    }
+    GArray *entries = g_array_new(false, false, sizeof(TrendEntry));
+    g_array_set_clear_func(entries, entry_clear);
+    for (guint i = 0; i < trends->len; i++) {
+        const HistorySeries *series = all[i]->series;
+        TrendEntry entry = {all[i], label_for(series, g_hash_table_lookup(by_name, series->name),
+                                              several_machines)};
+        while (view->last && has_changes(&entry) &&
+               all[i]->count - trend_change(all[i], entry.first_change)->index > view->last)
+            entry.first_change++;
+        entry.weight = weight_of(&entry);
+        g_array_append_val(entries, entry);
+    }
+    return entries;
+}
+
+static void tally_add(Tally *tally, const TrendEntry *entry)
+{
+    const Trend *trend = entry->trend;
+    bool changed = false;
+    for (guint i = entry->first_change; i < trend->changes->len; i++) {
+        const Change *change = trend_change(trend, i);
+        tally->provisional += change->provisional;
+        if (change->provisional)
+            continue;
+        tally->open += change_is_open(change);
+        tally->undone += change->worse && change->undone;
+        tally->improvements += !change->worse;
+        tally->entry = entry;
+        tally->change = change;
+        changed = true;
+    }
+    tally->changed += changed;
+    tally->flipping += trend->flips->len > 0;
+    tally->short_series += trend->count < TREND_FEWEST_POINTS;
+    tally->assumed_direction += has_changes(entry) && trend->series->measure.undirected;
+    tally->longest = MAX(tally->longest, trend->count);
+}
+
+static void append_count(GString *list, guint count, const char *noun, const char *after)
+{
+    if (count)
+        g_string_append_printf(list, "%s%u %s%s%s", list->len ? ", " : "", count, noun,
+                               plural(count), after);
+}
+
+static void answer(Report *report, const Tally *tally, guint series, const TrendView *view)
+{
+    g_autoptr(GString) list = g_string_new(NULL);
+    append_count(list, tally->open, "regression", "");
+    append_count(list, tally->undone, "regression", " since undone");
+    append_count(list, tally->improvements, "improvement", "");
+    guint span = view->last ? MIN(view->last, tally->longest) : tally->longest;
+    g_autofree char *scope =
+        g_strdup_printf("%u benchmark%s, over %s%u commit%s", series, plural(series),
+                        span < tally->longest ? "the last " : "", span, plural(span));
+    Tone tone = tally->open ? TONE_BAD : TONE_GOOD;
+    if (tally->short_series == series)
+        report_answer(report, TONE_WARNING, "Too early to tell: %s. It takes at least %d commits.",
+                      scope, TREND_FEWEST_POINTS);
+    else if (tally->open + tally->undone + tally->improvements == 1)
+        report_answer(report, tone, "`%s` %s by %s %s %s: the only lasting change in %s.",
+                      tally->entry->label, tally->change->worse ? "regressed" : "improved",
+                      change_size_label(tally->change).text,
+                      tally->change->gradual ? "around" : "at",
+                      trend_point_label(tally->entry->trend, tally->change->index).text, scope);
+    else if (list->len && series == 1)
+        report_answer(report, tone, "%s in %s.", list->str, scope);
+    else if (list->len)
+        report_answer(report, tone, "%s in %u of %s.", list->str, tally->changed, scope);
+    else
+        report_answer(report, tally->provisional || tally->flipping ? TONE_WARNING : TONE_GOOD,
+                      "No lasting change of %s or more in %s.",
+                      format_percent(view->rule.threshold).text, scope);
+}
+
+static char *remark_for(const Trend *trend, const Change *change)
+{
+    GString *remark = g_string_new(NULL);
+    guint since = trend->count - change->index;
+    if (change->provisional)
+        g_string_append_printf(remark, ", provisional: %u point%s so far", since, plural(since));
+    if (change->gradual)
+        g_string_append(remark, ", gradual");
+    if (change->undoes >= 0)
+        g_string_append_printf(
+            remark, ", undoes the %s of %s", change->worse ? "gain" : "loss",
+            trend_point_label(trend, trend_change(trend, change->undoes)->index).text);
+    if (change->undone)
+        g_string_append(remark, ", since undone");
+    return g_string_free(g_string_erase(remark, 0, MIN(2, remark->len)), false);
+}
+
+static Tone change_tone(const Change *change)
+{
+    if (change->undone)
+        return TONE_QUIET;
+    return change->provisional ? TONE_WARNING : change->worse ? TONE_BAD : TONE_GOOD;
+}
+
+static void add_change_row(Table *table, const TrendEntry *entry, const Change *change)
+{
+    const Trend *trend = entry->trend;
+    Verdict bounds = {.low = change->ratio.low, .high = change->ratio.high};
+    g_autofree char *remark = remark_for(trend, change);
+    table_cell(table, TONE_PLAIN, "%s", entry->label);
+    table_cell(table, change_tone(change), "%s", change_size_label(change).text);
+    table_cell(table, TONE_QUIET, "%s",
+               isfinite(bounds.high) ? verdict_interval(&bounds).text : "");
+    table_cell(table, TONE_PLAIN, "%s", trend_value_label(trend, change->before).text);
+    table_cell(table, TONE_PLAIN, "%s", trend_value_label(trend, change->after).text);
+    table_cell(table, TONE_PLAIN, "%s..%s", trend_point_label(trend, change->earliest - 1).text,
+               trend_point_label(trend, change->latest).text);
+    table_cell(table, TONE_PLAIN, "%s", remark);
+}
+
+static void list_changes(Report *report, const TrendEntry *entries, guint count)
+{
+    Table *table = NULL;
+    for (const TrendEntry *entry = entries; entry < entries + count; entry++)
+        for (guint i = entry->first_change; i < entry->trend->changes->len; i++) {
+            if (!table)
+                table = report_table(report, "lrrrrll", "Benchmark", "Change", "Interval", "Before",
+                                     "After", "Commits", "");
+            add_change_row(table, entry, trend_change(entry->trend, i));
+        }
+}
+
+static void describe_flips(Report *report, const TrendEntry *entry)
+{
+    const Trend *trend = entry->trend;
+    for (guint i = 0; i < trend->flips->len; i++) {
+        const Flip *flip = &g_array_index(trend->flips, Flip, i);
+        g_autofree char *when =
+            flip->end - flip->start == trend->count
+                ? g_strdup("")
+                : g_strdup_printf(" from %s to %s", trend_point_label(trend, flip->start).text,
+                                  trend_point_label(trend, flip->end - 1).text);
+        report_text(report, "`%s` flips between two levels%s: %s and %s (%s), switching %u times.",
+                    entry->label, when, trend_value_label(trend, flip->low).text,
+                    trend_value_label(trend, flip->high).text,
+                    format_change(flip->high / flip->low).text, flip->switches)
+            ->tone = TONE_WARNING;
+    }
+}
+
+static void add_overview_row(Table *table, const TrendEntry *entry)
+{
+    const Trend *trend = entry->trend;
+    const Segment *first = &g_array_index(trend->segments, Segment, 0);
+    const Segment *now = first + trend->segments->len - 1;
+    Change overall = {.before = first->level,
+                      .after = now->level,
+                      .ratio = {now->level / first->level},
+                      .worse =
+                          (now->level > first->level) != trend->series->measure.higher_is_better};
+    bool judged = trend->count >= TREND_FEWEST_POINTS;
+    table_cell(table, TONE_PLAIN, "%s", entry->label);
+    table_cell(table, TONE_PLAIN, "%u", trend->count);
+    table_cell(table, TONE_PLAIN, "%s",
+               trend_value_label(trend, trend->values[trend->count - 1]).text);
+    table_cell(table, TONE_PLAIN, "%s", trend_value_label(trend, now->level).text);
+    table_cell(table, TONE_QUIET, "%s",
+               judged && now->level ? format_percent(now->noise / fabs(now->level)).text : "");
+    table_cell(table, TONE_QUIET, "%u", trend->spikes);
+    if (now == first)
+        table_cell(table, TONE_QUIET, "%s",
+                   !judged             ? "too few"
+                   : trend->flips->len ? "flips"
+                                       : "flat");
+    else
+        table_cell(table, change_tone(&overall), "%s", change_size_label(&overall).text);
+}
+
+static void list_series(Report *report, const TrendEntry *entries, guint count)
+{
+    report_heading(report, "All benchmarks");
+    Table *table = report_table(report, "lrrrrrr", "Benchmark", "Commits", "Latest", "Level",
+                                "Noise", "Spikes", "Overall");
+    for (guint i = 0; i < count; i++)
+        add_overview_row(table, &entries[i]);
+}
+
+static void add_notes(Report *report, const Tally *tally, guint series)
+{
+    if (tally->provisional)
+        report_note(report, "A provisional jump may be a spike. It counts as a change once it has "
+                            "lasted for " G_STRINGIFY(TREND_LASTING_POINTS) " commits.");
+    if (tally->flipping)
+        report_note(report, "Flipping usually comes from unlike machines or from memory layout "
+                            "rather than from the commits, so the switches are not listed.");
+    if (tally->short_series && tally->short_series < series)
+        report_note(report, "%u benchmark%s with fewer than %d commits went unjudged.",
+                    tally->short_series, plural(tally->short_series), TREND_FEWEST_POINTS);
+    if (tally->assumed_direction)
+        report_note(report, "Where no unit says otherwise, higher values are taken to be worse; "
+                            "see `--unit` and `--higher-is-better`.");
+}
+
+static void warn_of_many_machines(Report *report, const TrendEntry *entries, guint count)
+{
+    g_autoptr(GHashTable) machines = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < count; i++)
+        if (entries[i].trend->count < TREND_FEWEST_POINTS)
+            g_hash_table_add(machines, entries[i].trend->series->machine);
+    if (g_hash_table_size(machines) > 2)
+        report_note(report,
+                    "%u machines have only a few commits each. If they are alike, as CI runners "
+                    "with changing names are, add their results under one `--machine`.",
+                    g_hash_table_size(machines));
+}
+
+void explain_trends(Report *report, const GPtrArray *trends, const TrendView *view)
+{
+    g_autoptr(GArray) array = entries_for(trends, view);
+    const TrendEntry *entries = (const TrendEntry *)array->data;
+    json_ensure_array(report->document, "changes");
+    json_ensure_array(report->document, "provisional");
+    json_ensure_array(report->document, "flips");
+    json_set_bool(report->document, "git_order", view->in_git_order);
+    for (guint i = 0; i < array->len; i++)
+        document_trend(report, &entries[i], view);
+
+    g_array_sort(array, heavier_first);
+    Tally tally = {0};
+    guint notable = 0, limit = view->top ? view->top : G_MAXUINT;
+    for (guint i = 0; i < array->len; i++) {
+        tally_add(&tally, &entries[i]);
+        notable += entries[i].weight > 0;
+    }
+    guint listed = MIN(notable, limit);
+    guint wanted = view->every_series || array->len == 1 ? array->len : notable;
+    guint charted = MIN(wanted, limit);
+
+    answer(report, &tally, array->len, view);
+    list_changes(report, entries, listed);
+    for (guint i = 0; i < listed; i++)
+        describe_flips(report, &entries[i]);
+    if (charted < wanted)
+        report_note(report,
+                    "Details are shown for the first %u of %u benchmarks; `--top 0` shows "
+                    "all. The JSON always has all.",
+                    charted, wanted);
+    add_notes(report, &tally, array->len);
+    warn_of_many_machines(report, entries, array->len);
+    if (view->every_series)
+        list_series(report, entries, array->len);
+    guint in_terminal = view->every_series ? TERMINAL_CHARTS : charted == 1;
+    for (guint i = 0; i < charted; i++)
+        chart_trend(report, &entries[i])->page_only =
+            i >= in_terminal || entries[i].trend->count < 2;
+    explain_bisects(report, entries, listed, view);
+}

@@ -1,0 +1,190 @@
+#include "study/trend.h"
+
+#include "study/trend_order.h"
+#include <math.h>
+
+#define FEWEST_FOR_SIZE 12
+#define SEGMENT(trend, index) (&g_array_index((trend)->segments, Segment, index))
+
+static guint length_of(const Segment *segment)
+{
+    return segment->end - segment->start;
+}
+
+/* Whether a straight line from the level of `first` to that of `last`, which is the next or the
+ * one after, fits about as well as the steps that were placed to fit. */
+static bool is_slope(const double *values, const Segment *first, const Segment *last)
+{
+    guint reach = MIN(length_of(first), length_of(first + 1)) / 2;
+    reach = MIN(reach, length_of(last));
+    guint from = first->end - reach, to = last->start + reach;
+    double rise = last->level - first->level, line_misfit = 0, step_misfit = 0;
+    for (guint i = from; i < to; i++) {
+        const Segment *own = i < first->end ? first : i < last->start ? first + 1 : last;
+        double line = first->level + rise * (i + 0.5 - from) / (to - from);
+        line_misfit += fmin(1, pow((values[i] - line) / rise, 2));
+        step_misfit += fmin(1, pow((values[i] - own->level) / rise, 2));
+    }
+    if (last == first + 1)
+        return reach >= 8 && line_misfit < step_misfit;
+    bool between = (first[1].level > first->level) == (last->level > first[1].level);
+    return between && line_misfit < 1.25 * step_misfit;
+}
+
+static Change change_between(const Trend *trend, const Segment *before, const Segment *after,
+                             TrendRule rule)
+{
+    return (Change){
+        .index = after->start,
+        .earliest = after->earliest,
+        .latest = after->latest,
+        .before = before->level,
+        .after = after->level,
+        .ratio = segment_ratio(before, after, rule.alpha),
+        .worse = (after->level > before->level) != trend->series->measure.higher_is_better,
+        .provisional = after->end == trend->count && length_of(after) < TREND_LASTING_POINTS,
+        .undoes = -1,
+    };
+}
+
+/* The first or the last of the finer levels that the threshold has joined into `whole`. */
+static Segment finer_edge(const double *values, const Segment *whole, bool last, double threshold)
+{
+    g_autoptr(GArray) finer =
+        changepoint_segments(values + whole->start, length_of(whole), (ChangeRule){threshold / 4});
+    Segment edge = g_array_index(finer, Segment, last ? finer->len - 1 : 0);
+    return length_of(&edge) >= FEWEST_FOR_SIZE ? edge : *whole;
+}
+
+/* Steps below the threshold, earlier or later, are no part of this one's size. */
+static void measure_locally(Change *change, const double *values, const Segment *before,
+                            TrendRule rule)
+{
+    Segment left = finer_edge(values, before, true, rule.threshold);
+    Segment right = finer_edge(values, before + 1, false, rule.threshold);
+    double share = (right.level - left.level) / (change->after - change->before);
+    if (share > 0 && fabs(right.level - left.level) >= rule.threshold * fabs(left.level)) {
+        change->before = left.level;
+        change->after = right.level;
+        change->ratio = segment_ratio(&left, &right, rule.alpha);
+    }
+}
+
+/* Steps that are parts of one slope become one gradual change. */
+static void add_changes(Trend *trend, const double *values, TrendRule rule)
+{
+    guint count = trend->segments->len;
+    for (guint first = 0, last; first + 1 < count; first = last) {
+        const Segment *before = SEGMENT(trend, first);
+        last = first + 1;
+        while (last + 1 < count &&
+               is_slope(values, SEGMENT(trend, last - 1), SEGMENT(trend, last + 1)))
+            last++;
+        const Segment *after = SEGMENT(trend, last);
+        Change change = change_between(trend, before, after, rule);
+        if (last > first + 1 || is_slope(values, before, after)) {
+            change.gradual = true;
+            change.index = SEGMENT(trend, (first + last + 1) / 2)->start;
+            change.earliest = before->end - MIN(length_of(before), length_of(before + 1)) / 2;
+            change.latest = after->start + MIN(length_of(after), length_of(after - 1)) / 2;
+        } else {
+            measure_locally(&change, values, before, rule);
+        }
+        g_array_append_val(trend->changes, change);
+    }
+}
+
+/* A few points show little of their noise, so allow for more. */
+static bool stands_out(const Segment *level, double value, double threshold)
+{
+    Segment wary = *level;
+    wary.noise *= 1 + 14.0 / length_of(level);
+    return !segment_admits(&wary, value, threshold);
+}
+
+/* Last points that have left the level are too few to make one, but may be the start of one. */
+static void split_off_jump(Trend *trend, const double *values, TrendRule rule)
+{
+    Segment *last = SEGMENT(trend, trend->segments->len - 1);
+    bool above = values[trend->count - 1] > last->level;
+    guint start = trend->count;
+    while (start >= last->start + TREND_FEWEST_POINTS &&
+           (values[start - 1] > last->level) == above &&
+           stands_out(last, values[start - 1], rule.threshold))
+        start--;
+    if (start == trend->count)
+        return;
+    Segment jump = segment_of(values, start, trend->count);
+    Change change = change_between(trend, last, &jump, rule);
+    change.provisional = true;
+    g_array_append_val(trend->changes, change);
+    last->end = start;
+}
+
+static guint count_spikes(const Trend *trend, const double *values, double threshold)
+{
+    guint spikes = 0;
+    for (guint i = 0; i < trend->segments->len; i++)
+        for (guint point = SEGMENT(trend, i)->start; point < SEGMENT(trend, i)->end; point++)
+            spikes += stands_out(SEGMENT(trend, i), values[point], threshold);
+    return spikes;
+}
+
+static bool returns_to(const Change *change, const Change *earlier, double threshold)
+{
+    double gap = fabs(change->after - earlier->before);
+    double smaller =
+        fmin(fabs(change->after - change->before), fabs(earlier->after - earlier->before));
+    return earlier->worse != change->worse && !earlier->undone &&
+           gap <= fmin(smaller / 2, fmax(threshold * fabs(earlier->before), smaller / 10));
+}
+
+/* A return to an earlier level leaves nothing of the changes since. */
+static void link_returns(Trend *trend, double threshold)
+{
+    enum { LOOK_BACK = 50 };
+    for (guint i = 0; i < trend->changes->len; i++) {
+        Change *change = trend_change(trend, i);
+        for (guint j = i; j-- > 0 && i - j <= LOOK_BACK && change->undoes < 0;)
+            if (returns_to(change, trend_change(trend, j), threshold))
+                change->undoes = (int)j;
+        for (guint j = change->undoes; change->undoes >= 0 && !change->provisional && j < i; j++)
+            trend_change(trend, j)->undone = true;
+    }
+}
+
+Trend *trend_of(const HistorySeries *series, TrendRule rule)
+{
+    g_autoptr(GArray) points = series_points(series);
+    Trend *trend = g_new(Trend, 1);
+    *trend = (Trend){series, points->len, g_new(Commit *, points->len), g_new(double, points->len),
+                     .changes = g_array_new(false, false, sizeof(Change))};
+    for (guint i = 0; i < points->len; i++) {
+        trend->commits[i] = g_array_index(points, Reading, i).commit;
+        trend->values[i] = g_array_index(points, Reading, i).value;
+    }
+
+    g_autofree double *flat = g_memdup2(trend->values, trend->count * sizeof *flat);
+    trend->flips = flips_flatten(flat, trend->count, rule.threshold);
+    if (trend->count < TREND_FEWEST_POINTS) {
+        Segment whole = segment_of(flat, 0, trend->count);
+        trend->segments = g_array_append_val(g_array_new(false, false, sizeof whole), whole);
+        return trend;
+    }
+    trend->segments = changepoint_segments(flat, trend->count, (ChangeRule){rule.threshold});
+    add_changes(trend, flat, rule);
+    split_off_jump(trend, flat, rule);
+    trend->spikes = count_spikes(trend, flat, rule.threshold);
+    link_returns(trend, rule.threshold);
+    return trend;
+}
+
+void trend_free(Trend *trend)
+{
+    g_free(trend->commits);
+    g_free(trend->values);
+    g_array_unref(trend->segments);
+    g_array_unref(trend->changes);
+    g_array_unref(trend->flips);
+    g_free(trend);
+}
