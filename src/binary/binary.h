@@ -60,12 +60,17 @@ const Function *binary_function(const Binary *binary, guint index);
 bool binary_address_of_offset(const Binary *binary, uint64_t offset, uint64_t *address);
 /* The function that holds `address`, or NULL. */
 const Function *binary_function_at(const Binary *binary, uint64_t address);
-/* By symbol, by name with or without parameters, or by 0xADDRESS. Fails if none or several fit. */
+/* The Functions with that symbol, name (with or without parameters), FILE:NAME or 0xADDRESS. */
+GPtrArray *binary_functions_named(Binary *binary, const char *name);
+/* The same, but fails unless exactly one fits. */
 const Function *binary_find_function(Binary *binary, const char *name, GError **error);
 
 /* Demangled, and without the suffixes of LTO and cloning except `.part` and `.cold`.
  * A function without a symbol is `sub_ADDRESS`. Lives as long as the Binary. */
 const char *function_name(const Function *function);
+
+/* Its address or, in an object file, its offset in its section. */
+uint64_t function_shown_address(const Function *function);
 
 /* The Functions of the same file that it calls or jumps to directly, each once. */
 GPtrArray *function_callees(const Function *function);

@@ -14,3 +14,6 @@ GArray *function_loops(const Function *function);
 
 /* How many aligned lines of `line_size` bytes it touches. */
 guint loop_lines(const Loop *loop, guint line_size);
+
+/* Whether they touch different numbers of 32- or 64-byte lines. */
+bool loops_lie_differently(const Loop *before, const Loop *after);

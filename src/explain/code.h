@@ -2,6 +2,7 @@
 #pragma once
 
 #include "binary/diff.h"
+#include "binary/loops.h"
 #include "report/report.h"
 
 /* Samples at one instruction, in any unit. An address may occur many times. */
@@ -24,6 +25,10 @@ void explain_code(Report *report, BinaryDiff *diff, const FunctionPair *pair, Co
 /* For a pair with the same code: a table of its innermost loops against 32- and 64-byte lines.
  * Adds nothing, and returns false, if it has no loops. */
 bool explain_loops(Report *report, const FunctionPair *pair);
+
+/* The same table, for loops of the caller's choice. */
+Table *loop_table(Report *report);
+void loop_table_add(Table *table, const FunctionPair *pair, const Loop *before, const Loop *after);
 
 /* A few words on why it counts as changed, such as "constants differ"; "" if it does not. */
 const char *change_phrase(Change change);

@@ -1,0 +1,74 @@
+/* Decides whether two functions, and what they refer to, are the same.
+ * Every function here takes OLD's thing first and NEW's second. */
+#pragma once
+
+#include "binary/diff.h"
+#include "binary/side.h"
+
+/* A pair of functions that is being compared, and so counts as a pair meanwhile. */
+typedef struct Assumption {
+    const Function *functions[2];
+    const struct Assumption *outer;
+} Assumption;
+
+/* A claim that a variable which no name identifies is at these two addresses. */
+typedef struct {
+    uint64_t addresses[2];
+    const Function *function; /* OLD's function that rests on it */
+} Vote;
+
+typedef struct {
+    Side sides[2];
+    const Assumption *assumed;
+    guint depth;
+    GHashTable *known; /* a pair of addresses to its Change */
+    GPtrArray *trail;  /* those of `known` that were assumed the same on the way here */
+    GArray *votes;
+    GHashTable *differing; /* the pairs of nameless constants that were found to differ */
+} Comparer;
+
+void comparer_init(Comparer *comparer, Binary *before, Binary *after);
+void comparer_clear(Comparer *comparer);
+void comparer_forget(Comparer *comparer);
+/* A BinaryDiff's own, ready for another comparison. */
+Comparer *binary_diff_comparer(BinaryDiff *diff);
+
+static inline Change worse(Change a, Change b)
+{
+    return MAX(a, b);
+}
+
+Change compare_functions(Comparer *comparer, const Function *before, const Function *after);
+
+/* One reference of each, made by instructions of the same shape. */
+Change compare_references(Comparer *comparer, const Reference *a, const Reference *b);
+
+/* What two addresses lead to. `size` is how many bytes are used there, or 0 if any may be. */
+Change compare_targets(Comparer *comparer, uint64_t a, uint64_t b, guint size);
+
+/* The same for numbers that may be addresses or constants. */
+Change compare_numbers(Comparer *comparer, uint64_t a, uint64_t b);
+
+/* compare_targets() for read-only data, for instructions, and for variables. */
+Change compare_constants(Comparer *comparer, uint64_t a, uint64_t b, guint size);
+Change compare_places(Comparer *comparer, uint64_t a, uint64_t b);
+Change compare_variables(Comparer *comparer, uint64_t a, uint64_t b);
+
+/* Whether OLD's function in hand has an x86-64 jump table there. */
+bool jump_table_starts_at(Comparer *comparer, uint64_t address);
+/* The result for the jump tables that start there, or false if they are none. */
+bool compare_jump_tables(Comparer *comparer, const uint64_t addresses[2], const uint64_t extents[2],
+                         Change *change);
+bool compare_aarch64_jump_tables(Comparer *comparer, const Reference *a, const Reference *b,
+                                 Change *change);
+
+/* Whether the symbols at two addresses have a name in common. */
+bool share_a_name(const Comparer *comparer, uint64_t a, uint64_t b, bool labels_only);
+
+/* The functions whose Votes contradict the others'. */
+GHashTable *comparer_outvoted(Comparer *comparer);
+
+/* Keys for `known` and `differing`. */
+typedef struct {
+    uint64_t a, b;
+} AddressPair;

@@ -1,0 +1,254 @@
+#include "binary/diff.h"
+
+#include "binary/compare.h"
+#include "binary/names.h"
+
+struct BinaryDiff {
+    Comparer comparer;
+    GArray *pairs;
+    guint *pair_of[2]; /* by function */
+    guint counts[FUNCTION_STATUS_COUNT];
+};
+
+static bool same_section(const Section *a, const Section *b)
+{
+    if (a->address != b->address || a->size != b->size || a->kind != b->kind)
+        return false;
+    return a->data && b->data ? memcmp(a->data, b->data, a->size) == 0 : a->data == b->data;
+}
+
+/* Copies of one program need no decoding. */
+static bool same_image(const Binary *a, const Binary *b)
+{
+    if (a == b)
+        return true;
+    if (a->is_raw || a->is_object || b->is_object || a->sections->len != b->sections->len ||
+        a->functions->len != b->functions->len)
+        return false;
+    for (guint i = 0; i < a->functions->len; i++) {
+        const Function *x = binary_function(a, i), *y = binary_function(b, i);
+        if (x->address != y->address || x->size != y->size ||
+            (x->symbol && y->symbol && !g_str_equal(x->symbol, y->symbol)))
+            return false;
+    }
+    for (guint i = 0; i < a->sections->len; i++) {
+        const Section *x = &g_array_index(a->sections, Section, i);
+        if (!g_str_has_prefix(x->name, ".note") &&
+            !same_section(x, &g_array_index(b->sections, Section, i)))
+            return false;
+    }
+    return true;
+}
+
+static bool lies_alike(const Side sides[2], const Function *before, const Function *after)
+{
+    const Shape *a = side_shape(&sides[0], before), *b = side_shape(&sides[1], after);
+    if (function_shown_address(before) != function_shown_address(after) ||
+        before->size != after->size || a->padding_count != b->padding_count)
+        return false;
+    for (guint i = 0; i < a->padding_count; i++) {
+        const Padding *x = &g_array_index(sides[0].paddings, Padding, a->paddings + i);
+        const Padding *y = &g_array_index(sides[1].paddings, Padding, b->paddings + i);
+        if (x->before != y->before || x->length != y->length)
+            return false;
+    }
+    return true;
+}
+
+static FunctionPair judge_pair(Comparer *comparer, const Function *before, const Function *after)
+{
+    FunctionPair pair = {
+        {before, after}, FUNCTION_CHANGED, compare_functions(comparer, before, after)};
+    if (!pair.change)
+        pair.status =
+            lies_alike(comparer->sides, before, after) ? FUNCTION_IDENTICAL : FUNCTION_MOVED;
+    return pair;
+}
+
+static void mark_changed(FunctionPair *pair, Change change)
+{
+    if (pair->sides[0] && pair->sides[1]) {
+        pair->status = FUNCTION_CHANGED;
+        pair->change = worse(pair->change, change);
+    }
+}
+
+static FunctionPair *pair_of(const BinaryDiff *diff, guint which, const Function *function)
+{
+    return &g_array_index(diff->pairs, FunctionPair, diff->pair_of[which][function->index]);
+}
+
+static void add_pair(BinaryDiff *diff, FunctionPair pair)
+{
+    for (guint which = 0; which < 2; which++)
+        if (pair.sides[which])
+            diff->pair_of[which][pair.sides[which]->index] = diff->pairs->len;
+    g_array_append_val(diff->pairs, pair);
+}
+
+static void judge_all(BinaryDiff *diff)
+{
+    Side *sides = diff->comparer.sides;
+    g_array_set_size(diff->pairs, 0);
+    comparer_forget(&diff->comparer);
+    for (guint i = 0; i < sides[1].binary->functions->len; i++) {
+        const Function *after = binary_function(sides[1].binary, i), *before = sides[1].partners[i];
+        add_pair(diff, before ? judge_pair(&diff->comparer, before, after)
+                              : (FunctionPair){{NULL, after}, FUNCTION_ADDED});
+    }
+    for (guint i = 0; i < sides[0].binary->functions->len; i++)
+        if (!sides[0].partners[i])
+            add_pair(diff, (FunctionPair){{binary_function(sides[0].binary, i)}, FUNCTION_REMOVED});
+}
+
+/* A function whose cold part changed has changed. */
+static void inherit_from_cold_parts(BinaryDiff *diff)
+{
+    const Side *side = &diff->comparer.sides[1];
+    for (guint i = 0; i < side->binary->functions->len; i++) {
+        const Function *function = binary_function(side->binary, i);
+        FunctionPair *pair = pair_of(diff, 1, function);
+        const Shape *shape = side_shape(side, function);
+        for (guint k = 0;
+             pair->status < FUNCTION_CHANGED && function->symbol && k < shape->reference_count;
+             k++) {
+            const Reference *reference = side_reference(side, shape, k);
+            const Function *part = binary_function_at(side->binary, reference->target);
+            if (!part || !part->symbol || !pair_of(diff, 1, part)->change)
+                continue;
+            g_autofree char *parent = symbol_cold_parent(part->symbol);
+            if (parent && symbol_key(parent) == symbol_key(function->symbol))
+                mark_changed(pair, MIN(pair_of(diff, 1, part)->change, CHANGE_COLD_PART));
+        }
+    }
+}
+
+static void compare_all(BinaryDiff *diff)
+{
+    enum { MOST_PASSES = 3 };
+    Comparer *comparer = &diff->comparer;
+    sides_scan(comparer->sides);
+    sides_match(comparer->sides);
+    /* A nameless constant that differs casts doubt on the one before it. */
+    guint passes = 0, differing;
+    do {
+        differing = g_hash_table_size(comparer->differing);
+        judge_all(diff);
+    } while (++passes < MOST_PASSES && g_hash_table_size(comparer->differing) > differing);
+
+    g_autoptr(GHashTable) outvoted = comparer_outvoted(comparer);
+    for (guint i = 0; i < diff->pairs->len; i++) {
+        FunctionPair *pair = &g_array_index(diff->pairs, FunctionPair, i);
+        if (g_hash_table_contains(outvoted, pair->sides[0]))
+            mark_changed(pair, CHANGE_UNSURE);
+    }
+    inherit_from_cold_parts(diff);
+}
+
+static void pair_copies(BinaryDiff *diff)
+{
+    Side *sides = diff->comparer.sides;
+    for (guint i = 0; i < sides[0].binary->functions->len; i++) {
+        sides[0].partners[i] = binary_function(sides[1].binary, i);
+        sides[1].partners[i] = binary_function(sides[0].binary, i);
+        add_pair(diff, (FunctionPair){{sides[1].partners[i], sides[0].partners[i]}});
+    }
+}
+
+BinaryDiff *binary_diff_new(Binary *before, Binary *after, GError **error)
+{
+    if (before->arch != after->arch) {
+        (void)fail(error,
+                   "%s is for %s and %s for %s; code of two architectures cannot be compared",
+                   before->path, arch_name(before->arch), after->path, arch_name(after->arch));
+        return NULL;
+    }
+    BinaryDiff *diff = g_new0(BinaryDiff, 1);
+    comparer_init(&diff->comparer, before, after);
+    diff->pairs = g_array_new(false, false, sizeof(FunctionPair));
+    diff->pair_of[0] = g_new(guint, before->functions->len);
+    diff->pair_of[1] = g_new(guint, after->functions->len);
+    if (same_image(before, after))
+        pair_copies(diff);
+    else
+        compare_all(diff);
+    for (guint i = 0; i < diff->pairs->len; i++)
+        diff->counts[binary_diff_at(diff, i)->status]++;
+    return diff;
+}
+
+void binary_diff_free(BinaryDiff *diff)
+{
+    if (!diff)
+        return;
+    comparer_clear(&diff->comparer);
+    g_array_unref(diff->pairs);
+    g_free(diff->pair_of[0]);
+    g_free(diff->pair_of[1]);
+    g_free(diff);
+}
+
+Comparer *binary_diff_comparer(BinaryDiff *diff)
+{
+    sides_scan(diff->comparer.sides);
+    comparer_forget(&diff->comparer);
+    return &diff->comparer;
+}
+
+Binary *binary_diff_side(const BinaryDiff *diff, guint side)
+{
+    return diff->comparer.sides[side].binary;
+}
+
+guint binary_diff_size(const BinaryDiff *diff)
+{
+    return diff->pairs->len;
+}
+
+const FunctionPair *binary_diff_at(const BinaryDiff *diff, guint index)
+{
+    return &g_array_index(diff->pairs, FunctionPair, index);
+}
+
+guint binary_diff_count(const BinaryDiff *diff, FunctionStatus status)
+{
+    return diff->counts[status];
+}
+
+const FunctionPair *binary_diff_find(const BinaryDiff *diff, const Function *function)
+{
+    return pair_of(diff, function->binary != binary_diff_side(diff, 0), function);
+}
+
+FunctionPair binary_diff_compare(BinaryDiff *diff, const Function *before, const Function *after)
+{
+    if (pair_of(diff, 0, before)->sides[1] == after)
+        return *pair_of(diff, 0, before);
+    Comparer *comparer = binary_diff_comparer(diff);
+    FunctionPair pair = judge_pair(comparer, before, after);
+    /* One pair's votes prove nothing, except that within a file a variable has one address. */
+    for (guint i = 0; i < comparer->votes->len; i++) {
+        const Vote *vote = &g_array_index(comparer->votes, Vote, i);
+        if (vote->addresses[0] != vote->addresses[1])
+            mark_changed(&pair, before->binary == after->binary ? CHANGE_TARGET : CHANGE_UNSURE);
+    }
+    return pair;
+}
+
+bool binary_diff_same_code(const BinaryDiff *diff)
+{
+    return diff->counts[FUNCTION_IDENTICAL] + diff->counts[FUNCTION_MOVED] == diff->pairs->len;
+}
+
+const char *function_status_name(FunctionStatus status)
+{
+    static const char *const names[] = {"identical", "moved", "changed", "added", "removed"};
+    return names[status];
+}
+
+const char *function_pair_name(const FunctionPair *pair)
+{
+    bool only_old_is_named =
+        pair->sides[0] && pair->sides[0]->symbol && pair->sides[1] && !pair->sides[1]->symbol;
+    return function_name(pair->sides[pair->sides[1] && !only_old_is_named]);
+}

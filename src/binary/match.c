@@ -1,0 +1,250 @@
+/* Pairs functions in rounds, from the surest evidence to the weakest. A wrong pair can make a
+ * function look changed, but never the same: that is decided afterwards, from the code. */
+#include "binary/hash.h"
+#include "binary/names.h"
+#include "binary/side.h"
+
+/* What two functions must share to be paired in a round. */
+enum {
+    BY_KEY = 1 << 0, /* the name without clone suffixes */
+    BY_SYMBOL = 1 << 1,
+    BY_FILE = 1 << 2,
+    BY_SHAPE = 1 << 3,
+    BY_TARGETS = 1 << 4,
+    IN_ORDER = 1 << 5, /* several that share it are paired by address, instead of left alone */
+};
+
+typedef struct {
+    uint64_t traits;
+    const Function *function;
+} Candidate;
+
+typedef struct {
+    Side *sides;
+    GPtrArray *fresh; /* OLD's functions whose callees have not been looked at since pairing */
+} Matcher;
+
+static void pair(Matcher *matcher, const Function *before, const Function *after)
+{
+    matcher->sides[0].partners[before->index] = after;
+    matcher->sides[1].partners[after->index] = before;
+    g_ptr_array_add(matcher->fresh, (void *)before);
+}
+
+static bool both_free(const Matcher *matcher, const Function *before, const Function *after)
+{
+    return before && after && !matcher->sides[0].partners[before->index] &&
+           !matcher->sides[1].partners[after->index];
+}
+
+static uint64_t function_key(const Function *function)
+{
+    return function->binary->is_raw ? hash_text(function->symbol) : symbol_key(function->symbol);
+}
+
+/* Two names that differ are two functions, whatever their code. */
+static bool may_pair(const Function *before, const Function *after)
+{
+    return !before->symbol || !after->symbol || function_key(before) == function_key(after);
+}
+
+static uint64_t target_traits(const Matcher *matcher, guint which, const Reference *reference)
+{
+    const Side *side = &matcher->sides[which];
+    const Binary *binary = side->binary;
+    int64_t offset;
+    size_t length;
+    const char *text;
+    if (reference->kind > REFERENCE_MAYBE_ADDRESS)
+        return 0;
+    const Function *callee = binary_function_at(binary, reference->target);
+    if (callee && side->partners[callee->index])
+        return 1 + (which ? side->partners[callee->index] : callee)->index;
+    if (callee)
+        return side_shape(side, callee)->hash;
+    if ((text = image_import_at(binary, reference->target, &offset)))
+        return hash_text(text);
+    const Section *section = image_section_at(binary, reference->target);
+    if (section && section->kind == SECTION_CONSTANT && reference->kind == REFERENCE_ACCESS &&
+        !image_pointer_in(binary, reference->target, reference->size)) {
+        const uint8_t *constant = image_bytes(binary, reference->target, reference->size);
+        return constant ? hash_bytes(constant, reference->size) : 0;
+    }
+    if (!image_pointer_in(binary, reference->target, 1) &&
+        (text = image_text(binary, reference->target, &length)) && length >= 4)
+        return hash_bytes(text, length);
+    bool named = matcher->sides[0].binary->has_symbols == matcher->sides[1].binary->has_symbols;
+    const Symbol *symbol = named ? image_symbol_around(binary, reference->target) : NULL;
+    return symbol ? symbol->key : 0;
+}
+
+static uint64_t traits_of(const Matcher *matcher, guint which, const Function *function, int by)
+{
+    const Side *side = &matcher->sides[which];
+    const Shape *shape = side_shape(side, function);
+    uint64_t traits = by & BY_SHAPE ? shape->hash : 0;
+    if (by & BY_KEY)
+        traits = hash_mix(traits, function_key(function));
+    if (by & BY_SYMBOL)
+        traits = hash_mix(traits, hash_text(function->symbol));
+    if (by & BY_FILE)
+        traits = hash_mix(traits, hash_text(function->file));
+    for (guint i = 0; by & BY_TARGETS && i < shape->reference_count; i++)
+        traits = hash_mix(traits, target_traits(matcher, which, side_reference(side, shape, i)));
+    return traits;
+}
+
+static GArray *candidates(const Matcher *matcher, guint which, int by)
+{
+    const Side *side = &matcher->sides[which];
+    bool all_named = side->binary->has_symbols && matcher->sides[!which].binary->has_symbols;
+    GArray *found = g_array_new(false, false, sizeof(Candidate));
+    for (guint i = 0; i < side->binary->functions->len; i++) {
+        const Function *function = binary_function(side->binary, i);
+        bool wanted =
+            by & (BY_KEY | BY_SYMBOL) ? function->symbol != NULL : !function->symbol || !all_named;
+        if (wanted && !side->partners[i])
+            g_array_append_val(found,
+                               ((Candidate){traits_of(matcher, which, function, by), function}));
+    }
+    g_array_sort(found, by_address); /* by traits, and otherwise in their order */
+    return found;
+}
+
+static guint run_length(const GArray *found, guint first, uint64_t traits)
+{
+    guint end = first;
+    while (end < found->len && g_array_index(found, Candidate, end).traits == traits)
+        end++;
+    return end - first;
+}
+
+static void match_by(Matcher *matcher, int by)
+{
+    g_autoptr(GArray) left = candidates(matcher, 0, by), right = candidates(matcher, 1, by);
+    for (guint i = 0, j = 0; i < left->len && j < right->len;) {
+        const Candidate *a = &g_array_index(left, Candidate, i);
+        const Candidate *b = &g_array_index(right, Candidate, j);
+        uint64_t traits = MIN(a->traits, b->traits);
+        guint before = run_length(left, i, traits), after = run_length(right, j, traits);
+        guint count = by & IN_ORDER ? MIN(before, after) : before == 1 && after == 1;
+        for (guint k = 0; k < count; k++)
+            if (may_pair(a[k].function, b[k].function))
+                pair(matcher, a[k].function, b[k].function);
+        i += before;
+        j += after;
+    }
+}
+
+/* Functions with several names, where the preferred one is not the same on both sides. */
+static void match_aliases(Matcher *matcher)
+{
+    g_autoptr(GHashTable) named = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint which = 0; which < 2; which++) {
+        const Side *side = &matcher->sides[which];
+        for (guint i = 0; i < side->binary->functions->len; i++) {
+            const Function *function = binary_function(side->binary, i);
+            guint count = 0;
+            const Symbol *aliases = side->partners[i]
+                                        ? NULL
+                                        : image_symbols_at(side->binary, function->address, &count);
+            for (guint k = 0; k < count; k++) {
+                const Function *before = g_hash_table_lookup(named, aliases[k].name);
+                if (which == 0 && !aliases[k].is_local && aliases[k].is_function)
+                    g_hash_table_insert(named, (char *)aliases[k].name, (void *)function);
+                else if (which == 1 && both_free(matcher, before, function))
+                    pair(matcher, before, function);
+            }
+        }
+    }
+}
+
+static const Function *target_function(const Side *side, const Reference *reference)
+{
+    if (reference->kind > REFERENCE_MAYBE_ADDRESS)
+        return NULL;
+    const Function *function = binary_function_at(side->binary, reference->target);
+    bool enters =
+        function && (function->address == reference->target || reference->kind == REFERENCE_BRANCH);
+    return enters ? function : NULL;
+}
+
+/* What a pair with the same instructions refers to at the same place is a pair too. */
+static void match_callees(Matcher *matcher)
+{
+    const Side *sides = matcher->sides;
+    while (matcher->fresh->len) {
+        const Function *before = g_ptr_array_steal_index_fast(matcher->fresh, 0);
+        const Function *after = sides[0].partners[before->index];
+        if (!sides_same_shape(sides, before, after))
+            continue;
+        const Shape *a = side_shape(&sides[0], before), *b = side_shape(&sides[1], after);
+        for (guint i = 0; i < a->reference_count; i++) {
+            const Function *left = target_function(&sides[0], side_reference(&sides[0], a, i));
+            const Function *right = target_function(&sides[1], side_reference(&sides[1], b, i));
+            if (both_free(matcher, left, right) && may_pair(left, right))
+                pair(matcher, left, right);
+        }
+    }
+}
+
+static guint free_run(const Side *side, guint first)
+{
+    guint end = first;
+    while (end < side->binary->functions->len && !side->partners[end])
+        end++;
+    return end - first;
+}
+
+/* As many nameless functions on both sides, after the same neighbour. */
+static void match_neighbours(Matcher *matcher)
+{
+    const Side *sides = matcher->sides;
+    for (guint i = 0; i < sides[0].binary->functions->len; i++) {
+        guint count = free_run(&sides[0], i);
+        if (count == 0)
+            continue;
+        guint j = i ? sides[0].partners[i - 1]->index + 1 : 0;
+        for (guint k = 0, fits = free_run(&sides[1], j) == count; fits && k < count; k++) {
+            const Function *before = binary_function(sides[0].binary, i + k);
+            const Function *after = binary_function(sides[1].binary, j + k);
+            if (may_pair(before, after))
+                pair(matcher, before, after);
+        }
+        i += count;
+    }
+}
+
+void sides_match(Side sides[2])
+{
+    enum { BY_CODE = BY_SHAPE | BY_TARGETS, CODE_ROUNDS = 2 };
+    static const int by_name[] = {
+        BY_KEY | BY_FILE,
+        BY_KEY | BY_FILE | BY_CODE,
+        BY_KEY | BY_FILE | BY_SHAPE,
+        BY_SYMBOL | BY_FILE,
+        BY_KEY | BY_FILE,
+        BY_KEY | BY_CODE,
+        BY_KEY | BY_SHAPE,
+        BY_SYMBOL,
+        BY_KEY,
+    };
+    static const int leftovers[] = {BY_KEY | BY_CODE, BY_KEY | BY_SHAPE, BY_CODE, BY_KEY | BY_FILE,
+                                    BY_KEY};
+    g_autoptr(GPtrArray) fresh = g_ptr_array_new();
+    Matcher matcher = {sides, fresh};
+    for (size_t i = 0; i < G_N_ELEMENTS(by_name); i++)
+        match_by(&matcher, by_name[i]);
+    match_aliases(&matcher);
+    for (guint round = 0; round < CODE_ROUNDS; round++) {
+        match_by(&matcher, BY_CODE);
+        match_callees(&matcher);
+    }
+    match_by(&matcher, BY_SHAPE);
+    match_callees(&matcher);
+    for (size_t i = 0; i < G_N_ELEMENTS(leftovers); i++)
+        match_by(&matcher, leftovers[i] | IN_ORDER);
+    match_neighbours(&matcher);
+    match_by(&matcher, BY_SHAPE | IN_ORDER);
+    match_neighbours(&matcher);
+}

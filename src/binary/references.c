@@ -1,0 +1,227 @@
+/* What instructions refer to. */
+#include "binary/compare.h"
+
+static Change compare_imports(const Comparer *comparer, uint64_t a, uint64_t b)
+{
+    int64_t offsets[2] = {0};
+    const char *left = image_import_at(comparer->sides[0].binary, a, &offsets[0]);
+    const char *right = image_import_at(comparer->sides[1].binary, b, &offsets[1]);
+    bool same = left && right && offsets[0] == offsets[1] && g_str_equal(left, right);
+    return same ? CHANGE_NONE : CHANGE_TARGET;
+}
+
+static Change compare_outside_sections(Comparer *comparer, uint64_t a, uint64_t b)
+{
+    const Binary *before = comparer->sides[0].binary, *after = comparer->sides[1].binary;
+    if (before->is_raw || after->is_raw) {
+        if (binary_function_at(before, a) && binary_function_at(after, b))
+            return compare_places(comparer, a, b);
+        return a == b ? CHANGE_NONE : CHANGE_UNSURE;
+    }
+    /* Calls to missing weak functions go to 0, and the file's own header lies there. */
+    return a == b && a <= UINT32_MAX && a % 4096 == 0 ? CHANGE_NONE : CHANGE_UNSURE;
+}
+
+Change compare_targets(Comparer *comparer, uint64_t a, uint64_t b, guint size)
+{
+    const Binary *before = comparer->sides[0].binary, *after = comparer->sides[1].binary;
+    a = code_follow_stub(before, a);
+    b = code_follow_stub(after, b);
+    if (address_is_tls(a) && address_is_tls(b))
+        return compare_variables(comparer, a, b);
+    if (!before->is_raw && (a >= TLS_BASE || b >= TLS_BASE))
+        return compare_imports(comparer, a, b);
+
+    const Section *left = image_section_at(before, a), *right = image_section_at(after, b);
+    bool is_data = !(left && left->kind == SECTION_CODE);
+    /* Linkers' labels, such as the end of a section, lie wherever the next thing happens to. */
+    if (!size && is_data && share_a_name(comparer, a, b, true) &&
+        !(left && left->kind == SECTION_CONSTANT && right && right->kind == SECTION_CONSTANT &&
+          !g_str_has_prefix(image_symbols_at(before, a, &(guint){0})->name, "_")))
+        return CHANGE_NONE;
+    if (!left && !right && !before->is_raw && image_section_at(before, a - 1) &&
+        image_section_at(after, b - 1))
+        return compare_targets(comparer, a - 1, b - 1, 1);
+    if (!left || !right)
+        return compare_outside_sections(comparer, a, b);
+    if (left->kind != right->kind)
+        return CHANGE_TARGET;
+    if (left->kind == SECTION_VARIABLE)
+        return compare_variables(comparer, a, b);
+    if (left->kind <= SECTION_STUBS && (!size || binary_function_at(before, a))) {
+        Change place = compare_places(comparer, a, b);
+        return size ? worse(place, compare_constants(comparer, a, b, size)) : place;
+    }
+    return compare_constants(comparer, a, b, left->kind == SECTION_GOT && !size ? 8 : size);
+}
+
+/* A symbol near OLD's address that lies just as near to NEW's. */
+static const Symbol *common_neighbour(const Comparer *comparer, uint64_t a, uint64_t b)
+{
+    enum { REACH = 4352, LOOKED_AT = 16 }; /* as far as GCC puts a section anchor from its data */
+    const GArray *symbols = comparer->sides[0].binary->symbols;
+    guint middle = count_up_to(symbols, a);
+    const Symbol *best = NULL;
+    uint64_t nearest = REACH + 1;
+    for (guint i = middle - MIN(middle, LOOKED_AT); i < MIN(symbols->len, middle + LOOKED_AT);
+         i++) {
+        const Symbol *symbol = &g_array_index(symbols, Symbol, i);
+        uint64_t end = symbol->address + symbol->size;
+        uint64_t distance = a < symbol->address ? symbol->address - a : a - MIN(a, end);
+        if (symbol->size && !symbol->is_function && distance < nearest &&
+            share_a_name(comparer, symbol->address, b + (symbol->address - a), false)) {
+            best = symbol;
+            nearest = distance;
+        }
+    }
+    return best;
+}
+
+static bool refers_into(const Comparer *comparer, const Symbol *symbol)
+{
+    const Side *side = &comparer->sides[0];
+    const Shape *shape = side_shape(side, comparer->assumed->functions[0]);
+    for (guint i = 0; i < shape->reference_count; i++)
+        if (side_reference(side, shape, i)->target - symbol->address < symbol->size)
+            return true;
+    return false;
+}
+
+/* Compilers point just outside an array, for the end of a loop or for `table[i - 1]`. Such an
+ * address lands on whatever the linker put there, which is something else on each side. */
+static const Symbol *array_meant(Comparer *comparer, uint64_t a, uint64_t b)
+{
+    const Symbol *left = image_symbol_around(comparer->sides[0].binary, a);
+    const Symbol *right = image_symbol_around(comparer->sides[1].binary, b);
+    if ((left && right && left->key == right->key) ||
+        (left && !side_key_count(&comparer->sides[1], left->key)) ||
+        (right && !side_key_count(&comparer->sides[0], right->key)))
+        return NULL;
+    const Symbol *array = common_neighbour(comparer, a, b);
+    if (!array)
+        return NULL;
+    bool is_end = a == array->address + array->size && refers_into(comparer, array);
+    if (!left && !right) {
+        const Section *section = image_section_at(comparer->sides[0].binary, a);
+        return !section || section->kind == SECTION_VARIABLE || (is_end && a != b) ? array : NULL;
+    }
+    bool are_starts = left && right && left->address == a && right->address == b;
+    return is_end || !are_starts ? array : NULL;
+}
+
+/* The converse: an address that lands on the same thing on both sides, but means what follows. */
+static Change compare_following_table(Comparer *comparer, uint64_t a, uint64_t b)
+{
+    enum { LARGEST_BIAS = 1024 }; /* a character's code times the size of an entry */
+    const Binary *binary = comparer->sides[0].binary;
+    const Section *section = image_section_at(binary, a);
+    guint next = count_up_to(binary->symbols, a), count;
+    size_t length;
+    if (!section || section->kind != SECTION_CONSTANT || image_symbols_at(binary, a, &count) ||
+        jump_table_starts_at(comparer, a))
+        return CHANGE_NONE;
+    const uint8_t *previous = image_bytes(binary, a - 1, 1);
+    if (image_text(binary, a, &length) && length > 1 && (length > 3 || !previous || !*previous))
+        return CHANGE_NONE;
+    for (; next < binary->symbols->len; next++) {
+        const Symbol *table = &g_array_index(binary->symbols, Symbol, next);
+        uint64_t distance = table->address - a;
+        if (distance > LARGEST_BIAS)
+            break;
+        if (table->size && share_a_name(comparer, table->address, b + distance, false) &&
+            compare_targets(comparer, table->address, b + distance, 0))
+            return CHANGE_UNSURE;
+    }
+    return CHANGE_NONE;
+}
+
+static Change compare_taken_addresses(Comparer *comparer, uint64_t a, uint64_t b)
+{
+    guint votes = comparer->votes->len;
+    Change change = compare_targets(comparer, a, b, 0);
+    if (!change && votes == comparer->votes->len)
+        return compare_following_table(comparer, a, b);
+    const Symbol *array = comparer->assumed ? array_meant(comparer, a, b) : NULL;
+    if (!array)
+        return change;
+    g_array_set_size(comparer->votes, votes);
+    return compare_targets(comparer, array->address, b + (array->address - a), 0);
+}
+
+static bool could_be_address(const Binary *binary, uint64_t number)
+{
+    const Section *section = image_section_at(binary, number);
+    if (!section || section->kind != SECTION_CODE)
+        return section || image_section_at(binary, number - 1);
+    const Function *function = binary_function_at(binary, number);
+    return function && function->address == number;
+}
+
+Change compare_numbers(Comparer *comparer, uint64_t a, uint64_t b)
+{
+    const Binary *before = comparer->sides[0].binary, *after = comparer->sides[1].binary;
+    if (before->is_raw) {
+        bool like_pointers = a >> 32 && b >> 32 && !((a | b) >> 47);
+        return a == b          ? CHANGE_NONE
+               : like_pointers ? compare_targets(comparer, a, b, 0)
+                               : CHANGE_INSTRUCTIONS;
+    }
+    bool plausible = could_be_address(before, a) && could_be_address(after, b);
+    bool is_mask = (a & 0xffff) == 0 || (a & 0xffff) == 0xffff;
+    if (a == b && (!plausible || (is_mask && !image_symbols_at(before, a, &(guint){0}))))
+        return CHANGE_NONE;
+    Change change = compare_taken_addresses(comparer, a, b);
+    return change && a != b && !plausible ? CHANGE_INSTRUCTIONS : change;
+}
+
+/* Offsets count from the thread pointer, or in a library from the start of its variables. */
+static Change compare_tls_offsets(Comparer *comparer, int64_t a, int64_t b)
+{
+    const Binary *before = comparer->sides[0].binary, *after = comparer->sides[1].binary;
+    if (a == b)
+        return CHANGE_NONE;
+    if ((a < 0) != (b < 0) || ABS(a) > before->tls_shift || ABS(b) > after->tls_shift)
+        return CHANGE_INSTRUCTIONS;
+    uint64_t left = TLS_BASE + a + (a < 0 ? before->tls_shift : 0);
+    uint64_t right = TLS_BASE + b + (b < 0 ? after->tls_shift : 0);
+    return compare_variables(comparer, left, right) ? CHANGE_INSTRUCTIONS : CHANGE_NONE;
+}
+
+/* GCC reaches several constants from one section anchor, by offsets that are part of the shape. */
+static Change compare_derived(Comparer *comparer, const Reference *a, const Reference *b)
+{
+    const Binary *before = comparer->sides[0].binary, *after = comparer->sides[1].binary;
+    const Section *left = image_section_at(before, a->target);
+    const Section *right = image_section_at(after, b->target);
+    if (!left || !right || left->kind != SECTION_CONSTANT || right->kind != SECTION_CONSTANT)
+        return CHANGE_NONE;
+    const Symbol *x = image_symbol_around(before, a->target);
+    const Symbol *y = image_symbol_around(after, b->target);
+    bool past_the_end = !a->size && (x || y) && !(x && y && x->key == y->key);
+    return past_the_end ? CHANGE_NONE : compare_constants(comparer, a->target, b->target, a->size);
+}
+
+Change compare_references(Comparer *comparer, const Reference *a, const Reference *b)
+{
+    Change change;
+    if (a->kind != b->kind)
+        return CHANGE_INSTRUCTIONS;
+    switch ((ReferenceKind)a->kind) {
+    case REFERENCE_BRANCH:
+    case REFERENCE_ACCESS:
+        return compare_targets(comparer, a->target, b->target, MAX(a->size, b->size));
+    case REFERENCE_ADDRESS:
+        if (compare_aarch64_jump_tables(comparer, a, b, &change))
+            return change;
+        return compare_taken_addresses(comparer, a->target, b->target);
+    case REFERENCE_MAYBE_ADDRESS:
+        return compare_numbers(comparer, a->target, b->target);
+    case REFERENCE_MAYBE_TLS:
+        return compare_tls_offsets(comparer, (int64_t)a->target, (int64_t)b->target);
+    case REFERENCE_PAGE:
+        return a->size && b->size ? CHANGE_NONE : CHANGE_UNSURE;
+    case REFERENCE_DERIVED:
+        return compare_derived(comparer, a, b);
+    }
+    return CHANGE_UNSURE;
+}

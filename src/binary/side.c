@@ -1,0 +1,131 @@
+#include "binary/side.h"
+
+#include "binary/hash.h"
+
+void side_init(Side *side, Binary *binary)
+{
+    *side = (Side){
+        .binary = binary,
+        .partners = g_new0(const Function *, binary->functions->len + 1),
+        .bytes = g_byte_array_sized_new(1),
+        .references = g_array_new(false, false, sizeof(Reference)),
+        .paddings = g_array_sized_new(false, false, sizeof(Padding), 1),
+        .codes = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)code_free),
+    };
+}
+
+void side_clear(Side *side)
+{
+    g_free(side->partners);
+    g_free(side->shapes);
+    g_byte_array_unref(side->bytes);
+    g_array_unref(side->references);
+    g_array_unref(side->paddings);
+    g_hash_table_unref(side->codes);
+    g_clear_pointer(&side->anchors, g_array_unref);
+    g_clear_pointer(&side->keys, g_hash_table_unref);
+}
+
+static void *scan(void *data)
+{
+    Side *side = data;
+    g_autoptr(Code) code = code_new(NULL);
+    side->shapes = g_new(Shape, side->binary->functions->len + 1);
+    for (guint i = 0; i < side->binary->functions->len; i++) {
+        code_decode(code, binary_function(side->binary, i));
+        side->shapes[i] = (Shape){
+            hash_bytes(code->shape->data, code->shape->len),
+            side->bytes->len,
+            code->shape->len,
+            side->references->len,
+            code->references->len,
+            side->paddings->len,
+            code->paddings->len,
+            code->undecoded,
+        };
+        g_byte_array_append(side->bytes, code->shape->data, code->shape->len);
+        g_array_append_vals(side->references, code->references->data, code->references->len);
+        g_array_append_vals(side->paddings, code->paddings->data, code->paddings->len);
+    }
+    return NULL;
+}
+
+void sides_scan(Side sides[2])
+{
+    if (sides[0].shapes)
+        return;
+    GThread *helper = g_thread_try_new("scan", scan, &sides[1], NULL);
+    scan(&sides[0]);
+    if (helper)
+        g_thread_join(helper);
+    else
+        scan(&sides[1]);
+}
+
+bool sides_same_shape(const Side sides[2], const Function *before, const Function *after)
+{
+    const Shape *a = side_shape(&sides[0], before), *b = side_shape(&sides[1], after);
+    return a->hash == b->hash && a->byte_count == b->byte_count &&
+           a->reference_count == b->reference_count &&
+           !memcmp(sides[0].bytes->data + a->bytes, sides[1].bytes->data + b->bytes, a->byte_count);
+}
+
+const Code *side_code(Side *side, const Function *function)
+{
+    Code *code = g_hash_table_lookup(side->codes, function);
+    if (!code)
+        g_hash_table_insert(side->codes, (void *)function, code = code_new(function));
+    return code;
+}
+
+static void add_anchor(Side *side, uint64_t address)
+{
+    const Section *section = image_section_at(side->binary, address);
+    if (section && section->kind == SECTION_CONSTANT)
+        g_array_append_val(side->anchors, address);
+}
+
+static void find_anchors(Side *side)
+{
+    side->anchors = g_array_new(false, false, sizeof(uint64_t));
+    for (guint i = 0; i < side->references->len; i++) {
+        const Reference *reference = &g_array_index(side->references, Reference, i);
+        if (reference->kind >= REFERENCE_ACCESS && reference->kind <= REFERENCE_MAYBE_ADDRESS)
+            add_anchor(side, reference->target);
+    }
+    for (guint i = 0; i < side->binary->pointers->len; i++) {
+        const Pointer *pointer = &g_array_index(side->binary->pointers, Pointer, i);
+        const Section *holder = image_section_at(side->binary, pointer->address);
+        if (holder && holder->kind != SECTION_CODE)
+            add_anchor(side, pointer->target);
+    }
+    g_array_sort(side->anchors, by_address);
+}
+
+uint64_t side_extent(Side *side, uint64_t address, bool by_symbols)
+{
+    if (!side->anchors)
+        find_anchors(side);
+    const Section *section = image_section_at(side->binary, address);
+    const GArray *symbols = side->binary->symbols;
+    uint64_t end = section->address + section->size;
+    guint next = count_up_to(side->anchors, address);
+    if (next < side->anchors->len)
+        end = MIN(end, g_array_index(side->anchors, uint64_t, next));
+    if (by_symbols && (next = count_up_to(symbols, address)) < symbols->len)
+        end = MIN(end, g_array_index(symbols, Symbol, next).address);
+    return end - address;
+}
+
+guint side_key_count(Side *side, uint64_t key)
+{
+    if (!side->keys) {
+        side->keys = g_hash_table_new(NULL, NULL);
+        for (guint i = 0; i < side->binary->symbols->len; i++) {
+            void *each = GSIZE_TO_POINTER(g_array_index(side->binary->symbols, Symbol, i).key);
+            gsize count = GPOINTER_TO_SIZE(g_hash_table_lookup(side->keys, each));
+            g_hash_table_insert(side->keys, each, GSIZE_TO_POINTER(count + 1));
+        }
+    }
+    return GPOINTER_TO_SIZE(g_hash_table_lookup(side->keys, GSIZE_TO_POINTER(key)));
+}

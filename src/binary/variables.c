@@ -1,0 +1,109 @@
+/* Variables are the same if their names are. Where names are missing or repeat, each use votes
+ * for a pair of addresses, and the votes must add up to one consistent move of the data. */
+#include "binary/compare.h"
+
+static void vote(Comparer *comparer, uint64_t a, uint64_t b)
+{
+    const Assumption *outermost = comparer->assumed;
+    while (outermost->outer)
+        outermost = outermost->outer;
+    g_array_append_val(comparer->votes, ((Vote){{a, b}, outermost->functions[0]}));
+}
+
+Change compare_variables(Comparer *comparer, uint64_t a, uint64_t b)
+{
+    Side *sides = comparer->sides;
+    const Symbol *left = image_symbol_around(sides[0].binary, a);
+    const Symbol *right = image_symbol_around(sides[1].binary, b);
+    if (left && right) {
+        if (a - left->address != b - right->address ||
+            !share_a_name(comparer, left->address, right->address, false))
+            return CHANGE_TARGET;
+        if (side_key_count(&sides[0], left->key) > 1 || side_key_count(&sides[1], right->key) > 1)
+            vote(comparer, a, b);
+        return CHANGE_NONE;
+    }
+    if ((left || right) && sides[0].binary->has_symbols == sides[1].binary->has_symbols)
+        return CHANGE_TARGET;
+    vote(comparer, a, b);
+    return CHANGE_NONE;
+}
+
+static int by_both_addresses(const void *left, const void *right, void *first_side)
+{
+    const uint64_t *a = left, *b = right;
+    guint which = GPOINTER_TO_UINT(first_side);
+    int order = by_address(&a[which], &b[which]);
+    return order ? order : by_address(&a[!which], &b[!which]);
+}
+
+static guint run_end(const GArray *votes, guint first, guint which)
+{
+    const Vote *all = (const Vote *)votes->data;
+    guint end = first;
+    while (end < votes->len && all[end].addresses[which] == all[first].addresses[which])
+        end++;
+    return end;
+}
+
+/* One variable cannot become two. Only a clear majority is believed. */
+static void find_splits(GArray *votes, guint which, GHashTable *outvoted)
+{
+    g_array_sort_with_data(votes, by_both_addresses, GUINT_TO_POINTER(which));
+    const Vote *all = (const Vote *)votes->data;
+    for (guint first = 0, end; first < votes->len; first = end) {
+        end = run_end(votes, first, which);
+        uint64_t median = all[(first + end) / 2].addresses[!which];
+        guint agreeing = 0;
+        for (guint i = first; i < end; i++)
+            agreeing += all[i].addresses[!which] == median;
+        for (guint i = first; i < end; i++)
+            if (all[i].addresses[!which] != median || 2 * agreeing <= end - first)
+                g_hash_table_add(outvoted, (void *)all[i].function);
+    }
+}
+
+static Span region_of(const Binary *binary, uint64_t address)
+{
+    const Section *section = image_section_at(binary, address);
+    return section ? (Span){section->address, section->size}
+                   : (Span){TLS_BASE, ABS(binary->tls_shift)};
+}
+
+static uint64_t shift_of(const Vote *vote)
+{
+    return vote->addresses[1] - vote->addresses[0];
+}
+
+/* A nameless variable whose neighbours both moved by the same distance moved by that too.
+ * If it seems not to have, the instruction now uses another field or element. */
+static void find_strays(const Comparer *comparer, GHashTable *outvoted)
+{
+    const GArray *votes = comparer->votes;
+    const Vote *all = (const Vote *)votes->data;
+    for (guint first = 0, end; first < votes->len; first = end) {
+        end = run_end(votes, first, 0);
+        if (image_symbol_around(comparer->sides[0].binary, all[first].addresses[0]) &&
+            image_symbol_around(comparer->sides[1].binary, all[first].addresses[1]))
+            continue;
+        Span before = region_of(comparer->sides[0].binary, all[first].addresses[0]);
+        Span after = region_of(comparer->sides[1].binary, all[first].addresses[1]);
+        uint64_t below = after.address - before.address, above = below + after.size - before.size;
+        if (first > 0 && all[first - 1].addresses[0] >= before.address)
+            below = shift_of(&all[first - 1]);
+        if (end < votes->len && all[end].addresses[0] - before.address < before.size)
+            above = shift_of(&all[end]);
+        for (guint i = first; i < end; i++)
+            if (below == above && shift_of(&all[i]) != below)
+                g_hash_table_add(outvoted, (void *)all[i].function);
+    }
+}
+
+GHashTable *comparer_outvoted(Comparer *comparer)
+{
+    GHashTable *outvoted = g_hash_table_new(NULL, NULL);
+    find_splits(comparer->votes, 1, outvoted);
+    find_splits(comparer->votes, 0, outvoted);
+    find_strays(comparer, outvoted);
+    return outvoted;
+}

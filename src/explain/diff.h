@@ -1,0 +1,16 @@
+/* What `whyslower diff` says. */
+#pragma once
+
+#include "explain/code.h"
+
+typedef struct {
+    bool all;   /* list every function that is not identical */
+    bool whole; /* show unchanged instructions too */
+} DiffDetail;
+
+/* The counts, the functions that changed with the code of the first few, and the moved loops. */
+void explain_diff(Report *report, BinaryDiff *diff, DiffDetail detail);
+
+/* One pair: its status, its code and, if that is the same, its loops. */
+void explain_function_pair(Report *report, BinaryDiff *diff, const FunctionPair *pair,
+                           DiffDetail detail);
