@@ -16,6 +16,7 @@
 
 enum {
     LARGEST_FOLIO = 2 << 20,
+    READAHEAD_LIMIT = 128 << 10, /* the usual most that one piece of advice reads */
     BALLAST_LIMIT = 96 << 20,
     BALLAST_STEP_LIMIT = 16 << 20,
     BALLAST_JITTER = 64 << 10,
@@ -75,13 +76,18 @@ static off_t bytes_read_from_storage(void)
     return usage.ru_inblock * BYTES_PER_BLOCK;
 }
 
-/* Returns how much of it came from storage. */
+/* Returns how much of it came from storage. Reading on demand would fill large folios, which the
+ * ballast cannot hold and so come straight back; advised reading takes single pages. */
 static off_t read_again(int fd, off_t size)
 {
-    static char buffer[1 << 16];
     off_t before = bytes_read_from_storage();
-    for (off_t offset = 0; offset < size; offset += sizeof buffer)
-        if (pread(fd, buffer, sizeof buffer, offset) <= 0)
+    posix_fadvise(fd, 0, 0, POSIX_FADV_RANDOM);
+    for (off_t offset = 0; offset < size; offset += READAHEAD_LIMIT)
+        posix_fadvise(fd, offset, MIN(READAHEAD_LIMIT, size - offset), POSIX_FADV_WILLNEED);
+    /* One byte of a page waits for its read. */
+    char byte;
+    for (off_t offset = 0; offset < size; offset += getpagesize())
+        if (pread(fd, &byte, 1, offset) != 1)
             break;
     return bytes_read_from_storage() - before;
 }
