@@ -1,0 +1,46 @@
+/* Intervals for the parts of a difference in time. Pure. */
+#pragma once
+
+#include "model/dataset.h"
+#include "model/verdict.h"
+#include "stats/summary.h"
+
+/* One value for each side of each pair, in time order. */
+typedef struct {
+    const double *sides[2];
+    guint count;
+} Paired;
+
+/* The chance of error that one analysis may spend. */
+typedef struct {
+    double sequential; /* on intervals that hold however often they are looked at */
+    double this_look;  /* on those that hold for one look */
+} ErrorBudget;
+
+/* For the time that NEW adds to a run, all functions together. */
+Interval attribute_whole(Paired whole, ErrorBudget budget);
+
+/* For the time that NEW adds to one part of `whole`, whose own interval is `whole_added`.
+ * `hit_s` is the time that one sample stands for. Misses with probability `alpha` in one look,
+ * unless `whole_added` misses. */
+Interval attribute_part(Paired part, Paired whole, Interval whole_added, double hit_s,
+                        double alpha);
+
+/* The time of timed runs, by where it went. All in seconds of the metric, for one run. */
+typedef struct {
+    double before_s;             /* OLD's */
+    Interval added;              /* NEW's less OLD's */
+    Interval user, kernel, wait; /* the parts of `added` */
+    double cpu_s[2];
+    double faults[2], switches[2];
+    double cores; /* what CPU time was divided by: the cores that were kept busy, at least 1 */
+} CoarseSplit;
+
+/* Whether the metric is a time that a profile can explain. */
+bool attribution_covers(Metric metric);
+
+/* From a Dataset of two sides. The intervals hold together, however often they are looked at. */
+CoarseSplit attribute_coarsely(const Dataset *dataset, const Policy *policy, double alpha);
+
+bool interval_excludes_zero(Interval interval);
+Interval interval_scaled(Interval interval, double factor);

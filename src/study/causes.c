@@ -1,0 +1,230 @@
+#include "study/causes.h"
+
+#include "base/progress.h"
+#include "study/ledger.h"
+#include "study/outputs.h"
+#include <math.h>
+
+/* The chance of error goes in quarters: one to the timed runs' split, one to the profiled runs'
+ * total, one to the looks on the way together, and one to the last look. */
+enum { MAX_LOOKS = 6, FIRST_LOOK_PAIRS = 4, MIN_PAIRS = 6 };
+static const double first_look_s = 0.4, look_growth = 1.7;
+
+typedef struct {
+    CauseStudy *study;
+    CausesOptions options;
+    const Lab *lab;
+    Subject *const *subjects;
+    Dataset *timed; /* the Comparison's runs, and ours */
+    Schedule schedule;
+    double timed_s, profiled_s;
+    guint blocks, split_blocks; /* timed ones that we made, and how many `coarse` has seen */
+    guint looks, next_look_pairs;
+    bool answered; /* by the latest look */
+} Inquiry;
+
+static double now_s(const Inquiry *inquiry)
+{
+    return inquiry->lab->sampler->now_s(inquiry->lab->sampler);
+}
+
+static guint profiled_pairs(const Inquiry *inquiry)
+{
+    return inquiry->study->profiling ? profiling_pairs(inquiry->study->profiling) : 0;
+}
+
+static void split_timed_runs(Inquiry *inquiry)
+{
+    const Policy *policy = &inquiry->lab->policy;
+    inquiry->study->coarse = attribute_coarsely(inquiry->timed, policy, policy->alpha / 4);
+    inquiry->study->timed_pairs = dataset_pairs(inquiry->timed);
+    inquiry->split_blocks = inquiry->blocks;
+}
+
+static void blame_profiles(Inquiry *inquiry, double alpha)
+{
+    CauseStudy *study = inquiry->study;
+    const Dataset *profiled = study->profiling->dataset;
+    const Verdict *verdict = &study->comparison->verdicts[1];
+    study->profile_scale =
+        (study->coarse.cpu_s[0] + study->coarse.cpu_s[1]) /
+        (dataset_mean(profiled, 0, METRIC_CPU) + dataset_mean(profiled, 1, METRIC_CPU));
+    Circumstances circumstances = {
+        .difference_s = study->difference.estimate / study->profile_scale,
+        .inputs_differ = inputs_differ(inquiry->subjects[0], inquiry->subjects[1]),
+        .stale_placement = verdict->notes & VERDICT_STALE_PLACEMENT,
+        .budget = {inquiry->lab->policy.alpha / 4, alpha},
+    };
+    matching_update(study->profiling->matching);
+    study->blame = blame_functions(study->profiling->matching, &circumstances);
+}
+
+static void analyse(Inquiry *inquiry, double alpha)
+{
+    CauseStudy *study = inquiry->study;
+    g_clear_pointer(&study->blame, blame_free);
+    split_timed_runs(inquiry);
+    if (profiled_pairs(inquiry) >= 2)
+        blame_profiles(inquiry, alpha);
+    ledger_balance(study);
+}
+
+static bool is_explained(const CauseStudy *study)
+{
+    const Cause *first = study->causes->pdata[0];
+    return fabs(ledger_explained(study) - 1) <= 0.2 && first->kind != CAUSE_UNKNOWN &&
+           first->added.high - first->added.low <= fabs(first->added.estimate);
+}
+
+/* Without profiles, all that can be learned of user-mode time is that it is that. */
+static bool is_split(const CauseStudy *study)
+{
+    Interval user = study->coarse.user;
+    double share = interval_excludes_zero(user) ? user.estimate / study->difference.estimate : 0;
+    return is_explained(study) || (share > 0.2 && ledger_explained(study) + share >= 0.8);
+}
+
+static double share_of(const CauseStudy *study, Interval part)
+{
+    return part.estimate / study->difference.estimate;
+}
+
+static bool wants_profiles(const Inquiry *inquiry)
+{
+    const CauseStudy *study = inquiry->study;
+    if (!inquiry->options.profile || inquiry->lab->policy.metric == METRIC_SYSTEM)
+        return false;
+    /* Idle cores may be waiting for a function, and a sleep is not. */
+    return study->profiling || study->coarse.cores > 1.1 ||
+           share_of(study, study->coarse.wait) < 0.85;
+}
+
+/* Timed runs narrow the difference, the kernel's part and the waiting; profiled runs the rest. */
+static bool timed_block_is_due(const Inquiry *inquiry)
+{
+    const CauseStudy *study = inquiry->study;
+    double outside = share_of(study, study->coarse.wait) + share_of(study, study->coarse.kernel);
+    double timed_per_profiled = outside > 0.7 ? 2 : outside > 0.3 ? 1 : 0.4;
+    return profiled_pairs(inquiry) >= FIRST_LOOK_PAIRS &&
+           inquiry->timed_s < timed_per_profiled * inquiry->profiled_s;
+}
+
+static bool measure_timed(Inquiry *inquiry, GError **error)
+{
+    double start_s = now_s(inquiry);
+    bool measured = pairs_measure_block(inquiry->lab, inquiry->subjects, &inquiry->schedule,
+                                        inquiry->timed, error);
+    inquiry->timed_s += now_s(inquiry) - start_s;
+    inquiry->blocks++;
+    return measured;
+}
+
+static bool measure_profiled(Inquiry *inquiry, GError **error)
+{
+    CauseStudy *study = inquiry->study;
+    double start_s = now_s(inquiry);
+    if (!study->profiling)
+        study->profiling =
+            profiling_new(inquiry->lab, inquiry->subjects, inquiry->options.profiler,
+                          MAX(study->coarse.cpu_s[0], study->coarse.cpu_s[1]), error);
+    bool measured = study->profiling && profiling_add_pair(study->profiling, error);
+    inquiry->profiled_s += now_s(inquiry) - start_s;
+    return measured;
+}
+
+static void give_up(Inquiry *inquiry, const char *what, const GError *error)
+{
+    CauseStudy *study = inquiry->study;
+    study->interrupted = error_is_interrupt(error);
+    if (!study->interrupted && !study->obstacle)
+        study->obstacle = g_strdup_printf("%s: %s", what, error->message);
+}
+
+static bool look_is_due(const Inquiry *inquiry)
+{
+    return inquiry->looks < MAX_LOOKS && profiled_pairs(inquiry) >= inquiry->next_look_pairs &&
+           inquiry->profiled_s >= first_look_s;
+}
+
+/* Each step returns whether to go on. */
+static bool step_with_profiles(Inquiry *inquiry)
+{
+    g_autoptr(GError) error = NULL;
+    bool timed = timed_block_is_due(inquiry);
+    if (!(timed ? measure_timed(inquiry, &error) : measure_profiled(inquiry, &error))) {
+        give_up(inquiry, timed ? "A further run failed" : "Profiling failed", error);
+        inquiry->options.profile = false;
+        return !timed && !inquiry->study->interrupted && profiled_pairs(inquiry) < 2;
+    }
+    if (profiled_pairs(inquiry) >= MIN_PAIRS &&
+        inquiry->timed_s + inquiry->profiled_s >= inquiry->options.time_s)
+        return false;
+    if (!look_is_due(inquiry))
+        return true;
+    analyse(inquiry, inquiry->lab->policy.alpha / 4 / MAX_LOOKS);
+    inquiry->looks++;
+    inquiry->next_look_pairs = (guint)ceil(profiled_pairs(inquiry) * look_growth);
+    inquiry->answered = is_explained(inquiry->study);
+    return !inquiry->answered;
+}
+
+static bool step_without_profiles(Inquiry *inquiry)
+{
+    if (is_split(inquiry->study) ||
+        (inquiry->timed_s >= inquiry->options.time_s / 3 && inquiry->blocks >= MIN_PAIRS / 2))
+        return false;
+    g_autoptr(GError) error = NULL;
+    if (!measure_timed(inquiry, &error)) {
+        give_up(inquiry, "A further run failed", error);
+        return false;
+    }
+    if (inquiry->blocks > 1.1 * inquiry->split_blocks)
+        analyse(inquiry, 0);
+    return true;
+}
+
+static void show_progress(const Inquiry *inquiry)
+{
+    const Cause *first = inquiry->study->causes->pdata[0];
+    if (progress_due())
+        progress_show("Looking for the causes: %u profiled and %u timed pairs%s%s",
+                      profiled_pairs(inquiry), dataset_pairs(inquiry->timed),
+                      first->routine ? "; so far " : "",
+                      first->routine ? first->routine->name : "");
+}
+
+CauseStudy *cause_study_run(const Comparison *comparison, CausesOptions options)
+{
+    CauseStudy *study = g_new0(CauseStudy, 1);
+    study->comparison = comparison;
+    study->causes = g_ptr_array_new_with_free_func((GDestroyNotify)cause_free);
+
+    g_autoptr(Dataset) timed = dataset_new(2);
+    for (guint i = 0; i < comparison->dataset->observations->len; i++)
+        dataset_add(timed, dataset_at(comparison->dataset, i));
+    Inquiry inquiry = {study,
+                       options,
+                       &comparison->lab,
+                       (Subject **)comparison->subjects->pdata,
+                       timed,
+                       comparison->schedule,
+                       .next_look_pairs = FIRST_LOOK_PAIRS};
+    analyse(&inquiry, 0);
+    do
+        show_progress(&inquiry);
+    while (wants_profiles(&inquiry) ? step_with_profiles(&inquiry)
+                                    : step_without_profiles(&inquiry));
+    if (!inquiry.answered)
+        analyse(&inquiry, comparison->lab.policy.alpha / 4);
+    progress_clear();
+    return study;
+}
+
+void cause_study_free(CauseStudy *study)
+{
+    g_ptr_array_unref(study->causes);
+    g_clear_pointer(&study->blame, blame_free);
+    g_clear_pointer(&study->profiling, profiling_free);
+    g_free(study->obstacle);
+    g_free(study);
+}

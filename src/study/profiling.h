@@ -1,0 +1,32 @@
+/* Profiled runs of two sides, in pairs as fair as the timed ones. */
+#pragma once
+
+#include "jit/recorder.h"
+#include "measure/pairs.h"
+#include "profile/match.h"
+#include "profile/profiler.h"
+
+typedef struct {
+    Lab lab;
+    Profiler profiler;
+    double period_s; /* the mean of the periods, which vary from pair to pair */
+    Matching *matching;
+    Dataset *dataset;
+    JitLog *logs[2]; /* of each side's last run; NULL without a known runtime */
+    /* The rest is private. */
+    Subject *originals[2], *subjects[2];
+    JitRecorder *recorders[2];
+    Recording *recordings[2];
+    Schedule schedule;
+} Profiling;
+
+/* The Subjects must have run before, and outlive it. `cpu_s` is about what one run uses. */
+Profiling *profiling_new(const Lab *lab, Subject *const subjects[2], ProfilerKind kind,
+                         double cpu_s, GError **error);
+void profiling_free(Profiling *profiling);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profiling, profiling_free)
+
+/* Runs each side once, and adds both runs to the Tallies, or on failure neither. */
+bool profiling_add_pair(Profiling *profiling, GError **error);
+
+guint profiling_pairs(const Profiling *profiling);
