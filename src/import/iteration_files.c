@@ -1,0 +1,262 @@
+/* Recorded iteration times: a program's output, a table, or JSON. */
+#include "base/json.h"
+#include "import/csv.h"
+#include "import/import.h"
+#include "import/iterations.h"
+#include "import/text.h"
+#include "stats/steady.h"
+
+#include <math.h>
+
+typedef struct {
+    const char *path;
+    const IterationFormat *format;
+    GPtrArray *laps, *notes;
+    bool unit_assumed;
+} Source;
+
+static bool add_time(Source *source, Lap *lap, double value, const char *unit, guint block,
+                     GError **error)
+{
+    if (!unit || isnan(unit_seconds(unit)))
+        unit = source->format->unit;
+    source->unit_assumed |= !unit;
+    double seconds = value * (unit ? unit_seconds(unit) : 1);
+    if (unit && isnan(seconds))
+        seconds = 1 / (value * measure_from_unit(unit).scale);
+    if (!(seconds >= 0 && seconds < 1e9))
+        return fail(error, "%s: %g is not the time of an iteration", source->path, value);
+    lap_append(lap, seconds, (Iteration){.block = block});
+    return true;
+}
+
+/* An array of times, or an array of such arrays, one for each process. */
+static bool read_arrays(Source *source, json_object *array, const char *label, const char *unit,
+                        GError **error)
+{
+    bool nested = json_length(json_at(array, 0)) > 0;
+    for (size_t p = 0; p < (nested ? json_length(array) : 1); p++) {
+        json_object *times = nested ? json_at(array, p) : array;
+        Lap *lap = laps_add(source->laps, label);
+        for (size_t i = 0; i < json_length(times); i++)
+            if (!add_time(source, lap, json_as_number(json_at(times, i)), unit, 0, error))
+                return false;
+    }
+    return true;
+}
+
+static bool read_harness(Source *source, const char *text, size_t size, GError **error)
+{
+    g_autoptr(BenchmarkSet) set = import_text(text, size, source->path, error);
+    for (guint b = 0; set && b < set->benchmarks->len; b++) {
+        const Benchmark *benchmark = set->benchmarks->pdata[b];
+        bool rate = benchmark->measure.per_second;
+        if (benchmark->secondary || (!rate && benchmark->measure.unit != UNIT_SECONDS))
+            continue;
+        for (guint p = 0, i = 0; p < benchmark->ends->len; p++) {
+            Lap *lap = laps_add(source->laps, benchmark->name);
+            for (; i < g_array_index(benchmark->ends, guint, p); i++) {
+                double value = g_array_index(benchmark->values, double, i);
+                if (!add_time(source, lap, rate ? 1 / value : value, "s", 0, error))
+                    return false;
+            }
+        }
+    }
+    if (set)
+        g_ptr_array_add(source->notes,
+                        g_strdup_printf("%s may have left its warm-up iterations out of %s; its "
+                                        "console output has them.",
+                                        set->format, source->path));
+    return set != NULL;
+}
+
+static bool read_json(Source *source, const char *text, size_t size, GError **error)
+{
+    g_autoptr(json_object) document = json_parse(text, size, source->path, error);
+    if (!document)
+        return false;
+    json_object *first = json_at(document, 0), *exported = json_get(document, "series");
+    if (first && !json_object_is_type(first, json_type_object))
+        return read_arrays(source, document, "", NULL, error);
+    if (!json_get(json_at(exported, 0), "times"))
+        return read_harness(source, text, size, error);
+    for (size_t i = 0; i < json_length(exported); i++) {
+        json_object *series = json_at(exported, i);
+        const char *name = json_get_text(series, "name");
+        if (!read_arrays(source, json_get(series, "times"), name ? name : "", "s", error))
+            return false;
+    }
+    return true;
+}
+
+static bool add_cell(Source *source, Lap *lap, const CsvTable *table, guint row, guint column,
+                     const char *unit, GError **error)
+{
+    double value;
+    if (!csv_table_number(table, row, column, &value, error))
+        return false;
+    return isnan(value) ||
+           add_time(source, lap, value, unit, csv_table_line(table, row) - row, error);
+}
+
+static char *column_unit(const CsvTable *table, guint column)
+{
+    char *unit = csv_table_unit(table, column, NULL);
+    return unit ? unit : g_ascii_strdown(csv_table_header(table, column), -1);
+}
+
+/* Whether the column counts the rows. */
+static bool is_index(const CsvTable *table, guint column)
+{
+    double first = 0, value = 0;
+    csv_table_number(table, 0, column, &first, NULL);
+    for (guint row = 0; row < csv_table_rows(table); row++)
+        if (!csv_table_number(table, row, column, &value, NULL) || value != first + row)
+            return false;
+    return csv_table_columns(table) > 1 && csv_table_rows(table) > 1;
+}
+
+/* One iteration in each row, perhaps with its process and its label. */
+static bool read_long_table(Source *source, const CsvTable *table, guint times, GError **error)
+{
+    int process = csv_table_find(table, "process|fork|pid|execution|launch|run");
+    int label = csv_table_find(table, "label|side|name|benchmark|command");
+    process = process >= 0 && is_index(table, process) ? -1 : process;
+    g_autofree char *unit = column_unit(table, times);
+    g_autoptr(GHashTable) open = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint row = 0; row < csv_table_rows(table); row++) {
+        const char *name = label < 0 ? "" : csv_table_text(table, row, label);
+        g_autofree char *key =
+            g_strjoin("\n", name, process < 0 ? "" : csv_table_text(table, row, process), NULL);
+        Lap *lap = g_hash_table_lookup(open, key);
+        if (!lap)
+            g_hash_table_insert(open, g_steal_pointer(&key), lap = laps_add(source->laps, name));
+        if (!add_cell(source, lap, table, row, times, unit, error))
+            return false;
+    }
+    return true;
+}
+
+/* One process in each column. Headers that differ by more than a number are labels. */
+static bool read_columns(Source *source, const CsvTable *table, GError **error)
+{
+    for (guint column = 0; column < csv_table_columns(table); column++) {
+        if (!csv_table_is_numeric(table, column) || is_index(table, column))
+            continue;
+        g_autofree char *label = label_without_digits(csv_table_header(table, column));
+        g_autofree char *unit = column_unit(table, column);
+        Lap *lap = laps_add(source->laps, label);
+        for (guint row = 0; row < csv_table_rows(table); row++)
+            if (!add_cell(source, lap, table, row, column, unit, error))
+                return false;
+    }
+    return true;
+}
+
+/* One process in each row, perhaps after its number and its label. */
+static bool read_rows(Source *source, const CsvTable *table, GError **error)
+{
+    guint first = csv_table_find(table, "process_exec_num|process|fork|run") == 0 || is_index(table, 0);
+    bool labelled = !csv_table_is_numeric(table, first);
+    for (guint row = 0; row < csv_table_rows(table); row++) {
+        g_autofree char *label =
+            label_without_digits(labelled ? csv_table_text(table, row, first) : "");
+        Lap *lap = laps_add(source->laps, label);
+        for (guint column = first + labelled; column < csv_table_columns(table); column++)
+            if (!add_cell(source, lap, table, row, column, NULL, error))
+                return false;
+    }
+    return true;
+}
+
+static bool read_table(Source *source, const char *text, size_t size, GError **error)
+{
+    g_autoptr(CsvTable) table = csv_table_parse(text, size, source->path, error);
+    if (!table)
+        return false;
+    int times = csv_table_find(table, "time|duration|elapsed|wall|value|seconds|s|ms|us|ns");
+    if (times >= 0)
+        return read_long_table(source, table, times, error);
+    guint columns = csv_table_columns(table);
+    if (columns >= STEADY_MIN_ITERATIONS && columns > csv_table_rows(table))
+        return read_rows(source, table, error);
+    return read_columns(source, table, error);
+}
+
+/* The lengths of the stretches that empty lines divide a Lap into. */
+static GArray *block_lengths(const Lap *lap)
+{
+    GArray *lengths = g_array_new(false, true, sizeof(guint));
+    const Iteration *details = (const Iteration *)lap->details->data;
+    for (guint i = 0; i < lap->details->len; i++) {
+        if (i == 0 || details[i].block != details[i - 1].block)
+            g_array_set_size(lengths, lengths->len + 1);
+        g_array_index(lengths, guint, lengths->len - 1)++;
+    }
+    return lengths;
+}
+
+/* Empty lines separate processes if they cut a series into equal parts. Others are just empty. */
+static void split_lap(Source *source, const Lap *lap, GPtrArray *into)
+{
+    g_autoptr(GArray) lengths = block_lengths(lap);
+    guint shortest = G_MAXUINT, longest = 0;
+    for (guint i = 0; i < lengths->len; i++) {
+        shortest = MIN(shortest, g_array_index(lengths, guint, i));
+        longest = MAX(longest, g_array_index(lengths, guint, i));
+    }
+    bool plausible = lengths->len > 1 && shortest >= STEADY_MIN_ITERATIONS;
+    if (plausible && shortest != longest && into->len == 0)
+        g_ptr_array_add(source->notes,
+                        g_strdup_printf("The empty lines in %s were passed over. They separate "
+                                        "processes only if all parts have the same length.",
+                                        source->path));
+    guint length = plausible && shortest == longest ? longest : lap->seconds->len;
+    for (guint start = 0; start < lap->seconds->len; start += length) {
+        Lap *part = laps_add(into, lap->label);
+        g_array_append_vals(part->seconds, &g_array_index(lap->seconds, double, start), length);
+        g_array_append_vals(part->details, &g_array_index(lap->details, Iteration, start), length);
+    }
+}
+
+static bool read_text(Source *source, const char *text, size_t size, GError **error)
+{
+    /* Bare numbers are left to the table reader, which knows separators from decimal commas. */
+    IterationFormat format = *source->format;
+    format.unit = format.pattern ? format.unit : NULL;
+    g_autoptr(GPtrArray) lines = iterations_parse(text, size, &format, 0, error);
+    if (!lines) {
+        g_prefix_error(error, "%s: ", source->path);
+        return false;
+    }
+    const char *start = text + strspn(text, " \t\r\n");
+    bool headed = lines->len == 1 && ((Lap *)lines->pdata[0])->seconds->len == 1;
+    if ((lines->len > 0 && !headed) || format.pattern || !*start) {
+        g_ptr_array_extend_and_steal(source->laps, g_steal_pointer(&lines));
+        return true;
+    }
+    return strchr("[{", *start) ? read_json(source, text, size, error)
+                                : read_table(source, text, size, error);
+}
+
+GPtrArray *iterations_read(const char *path, const IterationFormat *format, GPtrArray *notes,
+                           GError **error)
+{
+    g_autoptr(GBytes) file = text_read(path, error);
+    g_autoptr(GPtrArray) whole = laps_new(), laps = laps_new();
+    Source source = {path, format, whole, notes};
+    const char *text = file ? g_bytes_get_data(file, NULL) : NULL;
+    if (!file || !read_text(&source, text ? text : "", g_bytes_get_size(file), error))
+        return NULL;
+    for (guint i = 0; i < whole->len; i++)
+        split_lap(&source, whole->pdata[i], laps);
+    if (laps->len == 0) {
+        iterations_missing(path, text ? text : "", format, error);
+        return NULL;
+    }
+    if (source.unit_assumed)
+        g_ptr_array_add(notes, g_strdup_printf("%s names no unit, so seconds were assumed. "
+                                               "Give another with --unit.",
+                                               path));
+    return g_steal_pointer(&laps);
+}

@@ -1,0 +1,62 @@
+#include "import/iterations.h"
+
+GPtrArray *laps_new(void)
+{
+    return g_ptr_array_new_with_free_func((GDestroyNotify)lap_free);
+}
+
+Lap *laps_add(GPtrArray *laps, const char *label)
+{
+    Lap *lap = g_new(Lap, 1);
+    *lap = (Lap){g_utf8_make_valid(label, -1), g_array_new(false, false, sizeof(double)),
+                 g_array_new(false, false, sizeof(Iteration))};
+    g_ptr_array_add(laps, lap);
+    return lap;
+}
+
+void lap_free(Lap *lap)
+{
+    if (!lap)
+        return;
+    g_free(lap->label);
+    g_array_unref(lap->seconds);
+    g_array_unref(lap->details);
+    g_free(lap);
+}
+
+void lap_append(Lap *lap, double seconds, Iteration details)
+{
+    if (details.span_s == 0)
+        details.span_s = seconds;
+    g_array_append_val(lap->seconds, seconds);
+    g_array_append_val(lap->details, details);
+}
+
+char *label_without_digits(const char *label)
+{
+    GString *kept = g_string_new(NULL);
+    for (; *label; label++)
+        if (!g_ascii_isdigit(*label) && !strchr("#/", *label))
+            g_string_append_c(kept, *label);
+    return g_strstrip(g_string_free(kept, false));
+}
+
+bool iterations_missing(const char *who, const char *text, const IterationFormat *format,
+                        GError **error)
+{
+    enum { SHOWN_LINES = 8, SHOWN_BYTES = 1000 };
+    g_autofree char *start = g_strndup(text, SHOWN_BYTES), *valid = g_utf8_make_valid(start, -1);
+    g_auto(GStrv) lines = g_strsplit(g_strstrip(valid), "\n", -1);
+    g_autoptr(GString) seen = g_string_new(*lines ? "Its output begins:" : "Its output is empty.");
+    for (guint i = 0; lines[i] && i < SHOWN_LINES; i++) {
+        for (char *c = g_strchomp(lines[i]); *c; c++)
+            *c = g_ascii_iscntrl(*c) ? ' ' : *c;
+        g_string_append_printf(seen, "\n    %s", lines[i]);
+    }
+    return fail(error,
+                "%s has no iteration times%s. %s\n"
+                "Print one line such as `12.3 ms` on standard output for each iteration, or "
+                "describe the lines with --pattern, whose first group is the time:\n"
+                "    --pattern 'took ([0-9.]+)' --unit ms",
+                who, format->pattern ? " that match --pattern" : "", seen->str);
+}

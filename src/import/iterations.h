@@ -1,0 +1,51 @@
+/* The times of a benchmark's iterations, from what it printed or from a recording. */
+#pragma once
+
+#include "base/error.h"
+
+/* Names the descriptor on which a program may report its iterations. */
+#define ITERATION_CHANNEL_VARIABLE "WHYSLOWER_FD"
+
+typedef struct {
+    double span_s;  /* how long it lasted; more than its time, if that is for one operation */
+    guint64 end_ns; /* on CLOCK_MONOTONIC, or 0 */
+    guint offset;   /* where its line ends in the text */
+    guint block;    /* the empty lines above it */
+} Iteration;
+
+/* The iterations of one process that carry one label. */
+typedef struct {
+    char *label;     /* "" for none */
+    GArray *seconds; /* of double */
+    GArray *details; /* of Iteration */
+} Lap;
+
+/* An empty array that owns its Laps. */
+GPtrArray *laps_new(void);
+Lap *laps_add(GPtrArray *laps, const char *label);
+void lap_free(Lap *lap);
+void lap_append(Lap *lap, double seconds, Iteration details);
+
+/* "run 12" becomes "run". */
+char *label_without_digits(const char *label);
+
+typedef struct {
+    const char *pattern; /* NULL, "jmh", "benchmarkdotnet" or a regular expression */
+    const char *unit;    /* of numbers that have none, or NULL */
+} IterationFormat;
+
+/* Fails, as a usage error, for a bad pattern or unit. */
+bool iteration_format_check(const IterationFormat *format, GError **error);
+
+/* The Laps in a program's output, in order; perhaps none. A harness that forks gives several for
+ * one label. `wall_s` is how long the program ran, or 0 if that is not known. */
+GPtrArray *iterations_parse(const char *text, size_t size, const IterationFormat *format,
+                            double wall_s, GError **error);
+
+/* The error for a text without iterations, which quotes its start. `who` is "OLD" or a file. */
+bool iterations_missing(const char *who, const char *text, const IterationFormat *format,
+                        GError **error);
+
+/* At least one Lap, from such output, a table or JSON. Appends what it assumed to `notes`. */
+GPtrArray *iterations_read(const char *path, const IterationFormat *format, GPtrArray *notes,
+                           GError **error);
