@@ -41,6 +41,15 @@ char *label_without_digits(const char *label)
     return g_strstrip(g_string_free(kept, false));
 }
 
+GPtrArray *iterations_of_run(const GString *channel, const GString *output,
+                             const IterationFormat *format, double wall_s, bool *on_channel,
+                             GError **error)
+{
+    *on_channel = channel && channel->len > 0;
+    const GString *text = *on_channel ? channel : output;
+    return text ? iterations_parse(text->str, text->len, format, wall_s, error) : laps_new();
+}
+
 bool iterations_missing(const char *who, const char *text, const IterationFormat *format,
                         GError **error)
 {

@@ -42,6 +42,12 @@ bool iteration_format_check(const IterationFormat *format, GError **error);
 GPtrArray *iterations_parse(const char *text, size_t size, const IterationFormat *format,
                             double wall_s, GError **error);
 
+/* The same for a run: from its channel if it reported there, or else from its standard output.
+ * Either may be NULL. */
+GPtrArray *iterations_of_run(const GString *channel, const GString *output,
+                             const IterationFormat *format, double wall_s, bool *on_channel,
+                             GError **error);
+
 /* The error for a text without iterations, which quotes its start. `who` is "OLD" or a file. */
 bool iterations_missing(const char *who, const char *text, const IterationFormat *format,
                         GError **error);

@@ -18,8 +18,7 @@ struct JitRecorder {
     TickScale scale;
 };
 
-static void G_GNUC_PRINTF(3, 4)
-    set_variable(Subject *subject, const char *name, const char *format, ...)
+void subject_set_variable(Subject *subject, const char *name, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -33,7 +32,7 @@ void subject_extend_variable(Subject *subject, const char *variable, const char 
 {
     const char *before = g_environ_getenv(subject->recipe->env, variable);
     before = before ? before : g_getenv(variable);
-    set_variable(subject, variable, "%s%s%s", before ? before : "", before ? " " : "", words);
+    subject_set_variable(subject, variable, "%s%s%s", before ? before : "", before ? " " : "", words);
 }
 
 static void log_hotspot(JitRecorder *recorder)
@@ -59,21 +58,21 @@ static bool switch_logs_on(JitRecorder *recorder, GError **error)
     Subject *subject = recorder->subject;
     switch (recorder->runtime->kind) {
     case RUNTIME_DOTNET:
-        set_variable(subject, "DOTNET_PerfMapEnabled", "2");
-        set_variable(subject, "DOTNET_PerfMapJitDumpPath", "%s", recorder->logs);
+        subject_set_variable(subject, "DOTNET_PerfMapEnabled", "2");
+        subject_set_variable(subject, "DOTNET_PerfMapJitDumpPath", "%s", recorder->logs);
         /* With W^X, code is mapped from a file, and samples in it look like that file's. */
-        set_variable(subject, "DOTNET_EnableWriteXorExecute", "0");
+        subject_set_variable(subject, "DOTNET_EnableWriteXorExecute", "0");
         return true;
     case RUNTIME_HOTSPOT:
         log_hotspot(recorder);
         return true;
     case RUNTIME_PYPY:
-        set_variable(subject, "PYPYLOG", "jit-tracing,jit-backend-addr:%s/%%d.pypy",
+        subject_set_variable(subject, "PYPYLOG", "jit-tracing,jit-backend-addr:%s/%%d.pypy",
                      recorder->logs);
         return true;
     case RUNTIME_JULIA:
-        set_variable(subject, "ENABLE_JITPROFILING", "1");
-        set_variable(subject, "JITDUMPDIR", "%s", recorder->logs);
+        subject_set_variable(subject, "ENABLE_JITPROFILING", "1");
+        subject_set_variable(subject, "JITDUMPDIR", "%s", recorder->logs);
         return true;
     default:
         return log_node(recorder, error);

@@ -19,5 +19,7 @@ Subject *jit_recorder_subject(const JitRecorder *recorder);
  * The log is empty if the runtime wrote none. */
 JitLog *jit_recorder_collect(JitRecorder *recorder);
 
+void subject_set_variable(Subject *subject, const char *name, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
 /* Adds `words` to the options that the Subject, or else our environment, has in `variable`. */
 void subject_extend_variable(Subject *subject, const char *variable, const char *words);

@@ -47,7 +47,9 @@ typedef struct {
 
 static char *task_key(const GMatchInfo *match, int osr, int level, const char *method)
 {
-    return g_strdup_printf("tier %u%s %s", (guint)group_number(match, level, 10),
+    /* Without tiered compilation there is only C2, and tasks are logged without a tier. */
+    guint tier = group_filled(match, level) ? group_number(match, level, 10) : 4;
+    return g_strdup_printf("tier %u%s %s", tier,
                            group_filled(match, osr) ? " OSR" : "", method);
 }
 
@@ -83,7 +85,7 @@ static void read_installation(HotspotLog *hotspot, const GMatchInfo *match)
 void hotspot_log_read(JitLog *log, const char *text, size_t size, guint32 pid)
 {
     g_autoptr(GRegex) task = g_regex_new(
-        "^\\[(\\d+)ns *\\] +(\\d+) (%?)[ s!b]++([1-4]) +(\\S+)(.*)", G_REGEX_RAW, 0, NULL);
+        "^\\[(\\d+)ns *\\] +(\\d+) (%?)[ s!b]++([1-4]?) *(\\S+)(.*)", G_REGEX_RAW, 0, NULL);
     g_autoptr(GRegex) installation = g_regex_new(
         "^\\[(\\d+)ns *\\] Installing (osr |)method \\(([1-4])\\) ([^ (]+)\\.([^.(]++)\\(",
         G_REGEX_RAW, 0, NULL);

@@ -1,0 +1,362 @@
+#include "study/warmup.h"
+
+#include "base/interrupt.h"
+#include "base/progress.h"
+#include "jit/recorder.h"
+#include "measure/judge.h"
+#include "stats/summary.h"
+
+#include <math.h>
+
+enum { MAX_LABELS = 200, LEAST_PROCESSES = 5, USUAL_PROCESSES = 10, ADVISED_ITERATIONS = 200 };
+#define BEHIND_BUDGET_S 15.0
+
+static Warmup *warmup_empty(const Lab *lab, guint count, IterationFormat format)
+{
+    Warmup *warmup = g_new(Warmup, 1);
+    *warmup = (Warmup){*lab, format, g_new0(WarmupSide, count), count,
+                       g_ptr_array_new_with_free_func((GDestroyNotify)curve_free),
+                       g_array_new(false, true, sizeof(Contrast)),
+                       g_ptr_array_new_with_free_func(g_free), .dataset = dataset_new(count)};
+    warmup->lab.policy.metric = METRIC_WALL;
+    for (guint side = 0; side < count; side++)
+        warmup->sides[side].outside_s = g_array_new(false, false, sizeof(double));
+    return warmup;
+}
+
+void warmup_free(Warmup *warmup)
+{
+    if (!warmup)
+        return;
+    g_ptr_array_unref(warmup->curves);
+    for (WarmupSide *side = warmup->sides; side < warmup->sides + warmup->side_count; side++) {
+        g_free(side->name);
+        g_clear_pointer(&side->subject, subject_unref);
+        g_array_unref(side->outside_s);
+        logged_run_free(side->logged);
+        g_free(side->no_tiers);
+    }
+    g_free(warmup->sides);
+    g_array_unref(warmup->contrasts);
+    g_ptr_array_unref(warmup->notes);
+    dataset_free(warmup->dataset);
+    g_free(warmup);
+}
+
+/* With a NULL label, the side's first. */
+static Curve *find_curve(const Warmup *warmup, guint side, const char *label)
+{
+    for (guint i = 0; i < warmup->curves->len; i++) {
+        Curve *curve = warmup->curves->pdata[i];
+        if (curve->side == side && (!label || g_str_equal(curve->label, label)))
+            return curve;
+    }
+    return NULL;
+}
+
+const Curve *warmup_curve(const Warmup *warmup, guint side)
+{
+    return find_curve(warmup, side, NULL);
+}
+
+static int by_side(const void *a, const void *b)
+{
+    return (int)(*(Curve *const *)a)->side - (int)(*(Curve *const *)b)->side;
+}
+
+static guint longest_lap(const GPtrArray *laps)
+{
+    guint longest = 0;
+    for (guint i = 0; i < laps->len; i++)
+        longest = MAX(longest, ((const Lap *)laps->pdata[i])->seconds->len);
+    return longest;
+}
+
+static bool check_laps(const GPtrArray *laps, const char *who, GError **error)
+{
+    guint longest = longest_lap(laps);
+    if (longest < STEADY_MIN_ITERATIONS)
+        return fail(error,
+                    "%s has only %u iteration%s in a process, too few to tell a warm-up from a "
+                    "steady state. Run at least %d; a JIT compiler may need %d or more.",
+                    who, longest, plural(longest), STEADY_MIN_ITERATIONS, ADVISED_ITERATIONS);
+    for (guint i = 0; i < laps->len; i++) {
+        Times times = lap_times(laps->pdata[i]);
+        if (times.count >= STEADY_MIN_ITERATIONS && times_median(times) == 0)
+            return fail(error, "most iteration times of %s are 0. Print more digits, or do more "
+                               "work in each iteration.", who);
+    }
+    return true;
+}
+
+/* Empties `laps`. Short ones, such as a line with the total, are dropped. */
+static bool take_laps(Warmup *warmup, guint side, GPtrArray *laps, const char *who, GError **error)
+{
+    if (!check_laps(laps, who, error))
+        return false;
+    guint64 first_key = (guint64)warmup->sides[side].runs++ << 32;
+    for (guint i = 0; i < laps->len; i++) {
+        Lap *lap = laps->pdata[i];
+        if (lap->seconds->len < STEADY_MIN_ITERATIONS)
+            continue;
+        Curve *curve = find_curve(warmup, side, lap->label);
+        if (!curve && warmup->curves->len == MAX_LABELS * warmup->side_count)
+            return fail(error, "%s has more than %d labels; pick some with --pattern", who, MAX_LABELS);
+        if (!curve)
+            g_ptr_array_add(warmup->curves, curve = curve_new(side, lap->label));
+        guint forks = curve->keys->len;
+        guint64 next_key = forks ? g_array_index(curve->keys, guint64, forks - 1) + 1 : 0;
+        curve_add(curve, g_steal_pointer(&laps->pdata[i]), MAX(first_key, next_key));
+    }
+    return true;
+}
+
+/* From the first start to the last end, or without timestamps the sum. */
+static double inside_s(const GPtrArray *laps)
+{
+    double sum = 0, first = INFINITY, last = 0;
+    for (guint l = 0; l < laps->len; l++) {
+        const Lap *lap = laps->pdata[l];
+        for (guint i = 0; lap->details->len >= STEADY_MIN_ITERATIONS && i < lap->details->len; i++) {
+            const Iteration *iteration = &g_array_index(lap->details, Iteration, i);
+            sum += iteration->span_s;
+            first = fmin(first, iteration->end_ns * 1e-9 - iteration->span_s);
+            last = fmax(last, iteration->end_ns * 1e-9);
+        }
+    }
+    return first > 0 ? last - first : sum;
+}
+
+static bool read_run(guint index, LaunchResult *result, void *data, GError **error)
+{
+    Warmup *warmup = data;
+    WarmupSide *side = &warmup->sides[index];
+    double wall_s = result->observation.values[METRIC_WALL];
+    bool on_channel;
+    g_autoptr(GPtrArray) laps = iterations_of_run(result->channel, result->output, &warmup->format,
+                                                  wall_s, &on_channel, error);
+    if (!laps) {
+        g_prefix_error(error, "%s: ", side->name);
+        return false;
+    }
+    if (laps->len == 0) {
+        const GString *seen = on_channel ? result->channel : result->output;
+        return iterations_missing(side->name, seen ? seen->str : "", &warmup->format, error);
+    }
+    double outside_s = fmax(0, wall_s - inside_s(laps));
+    g_array_append_val(side->outside_s, outside_s);
+    return take_laps(warmup, index, laps, side->name, error);
+}
+
+Warmup *warmup_new(const Lab *lab, Subject *const *subjects, guint count, IterationFormat format)
+{
+    Warmup *warmup = warmup_empty(lab, count, format);
+    warmup->schedule = (Schedule){.reader = read_run, .reader_data = warmup};
+    for (guint i = 0; i < count; i++) {
+        WarmupSide *side = &warmup->sides[i];
+        side->name = g_strdup(subjects[i]->label);
+        side->subject = subject_copy(subjects[i]);
+        subject_set_variable(side->subject, ITERATION_CHANNEL_VARIABLE, "%d", LAUNCH_CHANNEL_FD);
+    }
+    return warmup;
+}
+
+static void name_curves(Warmup *warmup)
+{
+    for (guint i = 0; i < warmup->curves->len; i++) {
+        Curve *curve = warmup->curves->pdata[i];
+        const char *side = warmup->sides[curve->side].name;
+        const char *label = *curve->label ? curve->label : "(no label)";
+        g_free(curve->name);
+        if (warmup->curves->len == warmup->side_count)
+            curve->name = g_strdup(side);
+        else
+            curve->name = warmup->side_count == 1 ? g_strdup(label) : g_strjoin(" ", side, label, NULL);
+    }
+}
+
+static void match_curves(Warmup *warmup)
+{
+    g_array_set_size(warmup->contrasts, 0);
+    bool by_label = warmup->side_count == 2 && warmup->curves->len > 2;
+    for (guint i = 1; warmup->side_count <= 2 && i < warmup->curves->len; i++) {
+        const Curve *curve = warmup->curves->pdata[i];
+        Contrast contrast = {{find_curve(warmup, 0, by_label ? curve->label : NULL), curve}};
+        if (contrast.curves[0] && contrast.curves[0] != curve)
+            g_array_append_val(warmup->contrasts, contrast);
+    }
+}
+
+void warmup_judge(Warmup *warmup)
+{
+    if (warmup->judged_runs == warmup->sides[0].runs)
+        return;
+    warmup->judged_runs = warmup->sides[0].runs;
+    g_ptr_array_sort(warmup->curves, by_side);
+    for (guint i = 0; i < warmup->curves->len; i++)
+        curve_classify(warmup->curves->pdata[i]);
+    name_curves(warmup);
+    match_curves(warmup);
+    Policy policy = warmup->lab.policy;
+    policy.alpha /= MAX(warmup->contrasts->len, 1); /* Bonferroni, over the labels */
+    for (guint i = 0; i < warmup->contrasts->len; i++)
+        contrast_judge(&g_array_index(warmup->contrasts, Contrast, i), &policy);
+}
+
+/* A verdict that would need several times the whole budget is not waited for. */
+static bool done_with(const Warmup *warmup, const Verdict *verdict)
+{
+    const Policy *policy = &warmup->lab.policy;
+    return verdict->settled ||
+           (verdict->samples >= 3 * USUAL_PROCESSES && !policy->gate &&
+            judge_effort_left(verdict, policy) * warmup->elapsed_s > 4 * policy->max_time_s);
+}
+
+static StopReason stop_reason(const Warmup *warmup)
+{
+    const Policy *policy = &warmup->lab.policy;
+    guint runs = warmup->sides[0].runs;
+    if (policy->max_pairs && runs >= policy->max_pairs)
+        return STOP_RUNS;
+    if (runs < policy->min_pairs)
+        return STOP_NOT_YET;
+    bool settled = runs >= (warmup->contrasts->len ? LEAST_PROCESSES : USUAL_PROCESSES);
+    for (guint i = 0; i < warmup->contrasts->len; i++) {
+        const Contrast *contrast = &g_array_index(warmup->contrasts, Contrast, i);
+        settled &= done_with(warmup, &contrast->early) && done_with(warmup, &contrast->steady);
+    }
+    if (settled && warmup->judged_runs == runs)
+        return STOP_SETTLED;
+    return warmup->elapsed_s >= policy->max_time_s ? STOP_TIME : STOP_NOT_YET;
+}
+
+static void show_progress(const Warmup *warmup)
+{
+    guint runs = warmup->sides[0].runs;
+    if (warmup->contrasts->len == 0) {
+        progress_show("%u process%s", runs, runs == 1 ? "" : "es");
+        return;
+    }
+    const Contrast *contrast = &g_array_index(warmup->contrasts, Contrast, 0);
+    progress_show("%u process%s each: early %s (%s), steady %s (%s)", runs, runs == 1 ? "" : "es",
+                  format_change(contrast->early.ratio).text, verdict_word_name(contrast->early.word),
+                  format_change(contrast->steady.ratio).text,
+                  verdict_word_name(contrast->steady.word));
+}
+
+static bool run_block(Warmup *warmup, Schedule *schedule, Dataset *dataset, GError **error)
+{
+    g_autofree Subject **subjects = g_new(Subject *, warmup->side_count);
+    for (guint side = 0; side < warmup->side_count; side++)
+        subjects[side] = warmup->sides[side].subject;
+    Sampler *sampler = warmup->lab.sampler;
+    double start_s = sampler->now_s(sampler);
+    bool ran = pairs_measure_block(&warmup->lab, subjects, schedule, dataset, error);
+    warmup->elapsed_s += sampler->now_s(sampler) - start_s;
+    return ran;
+}
+
+bool warmup_step(Warmup *warmup, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    bool ran = run_block(warmup, &warmup->schedule, warmup->dataset, &cause);
+    guint runs = warmup->sides[0].runs;
+    if (!ran && (!error_is_interrupt(cause) || runs == 0)) {
+        g_propagate_error(error, g_steal_pointer(&cause));
+        return false;
+    }
+    /* Judging reads every iteration, so it is done ever more rarely. */
+    if (runs > warmup->judged_runs + warmup->judged_runs / 12)
+        warmup_judge(warmup);
+    warmup->stop = ran ? stop_reason(warmup) : STOP_INTERRUPTED;
+    if (warmup->stop != STOP_NOT_YET)
+        warmup_judge(warmup);
+    show_progress(warmup);
+    return true;
+}
+
+bool warmup_measure(Warmup *warmup, GError **error)
+{
+    g_autoptr(Dataset) unjudged = dataset_new(warmup->side_count);
+    bool ran = true;
+    progress_show("The first processes");
+    for (guint i = 0; ran && i < warmup->lab.policy.warmup_runs; i++)
+        ran = run_block(warmup, &(Schedule){0}, unjudged, error);
+    while (ran && warmup->stop == STOP_NOT_YET)
+        ran = warmup_step(warmup, error);
+    progress_clear();
+    return ran;
+}
+
+Warmup *warmup_from_files(const Lab *lab, char *const *paths, IterationFormat format,
+                          GError **error)
+{
+    g_autoptr(Warmup) warmup = warmup_empty(lab, g_strv_length((char **)paths), format);
+    for (guint side = 0; paths[side]; side++) {
+        warmup->sides[side].name = g_strdup(paths[1] ? side ? "NEW" : "OLD" : paths[side]);
+        g_autoptr(GPtrArray) laps = iterations_read(paths[side], &format, warmup->notes, error);
+        if (!laps || !take_laps(warmup, side, laps, paths[side], error))
+            return NULL;
+    }
+    warmup->stop = STOP_RUNS;
+    warmup_judge(warmup);
+    return g_steal_pointer(&warmup);
+}
+
+static bool log_side(Warmup *warmup, WarmupSide *side, GError **error)
+{
+    Sampler *sampler = warmup->lab.sampler;
+    const Runtime *runtime = runtime_recognise(sampler->code_files(sampler, side->subject));
+    if (!runtime)
+        runtime = runtime_recognise((char *[]){side->subject->argv[0], NULL});
+    if (!runtime)
+        return true;
+    progress_show("Running %s with the compile log of %s", side->name, runtime->name);
+    g_autoptr(GError) cause = NULL;
+    side->logged = logged_run_new(&warmup->lab, runtime, side->subject, &warmup->format, true, &cause);
+    progress_clear();
+    if (!side->logged)
+        side->no_tiers = g_strdup(cause->message);
+    return interrupt_check(error);
+}
+
+bool warmup_find_tiers(Warmup *warmup, GError **error)
+{
+    for (guint side = 0; side < warmup->side_count; side++)
+        if (!log_side(warmup, &warmup->sides[side], error))
+            return false;
+    for (guint i = 0; i < warmup->curves->len; i++) {
+        Curve *curve = warmup->curves->pdata[i];
+        if (warmup->sides[curve->side].logged)
+            curve->methods = hot_methods_find(warmup->sides[curve->side].logged, curve);
+    }
+    return true;
+}
+
+Warmup *warmup_behind(const Comparison *comparison, const GString *output, GError **error)
+{
+    IterationFormat format = {0};
+    g_autoptr(GPtrArray) laps = iterations_parse(output->str, output->len, &format, 1, NULL);
+    if (!laps || longest_lap(laps) < STEADY_MIN_ITERATIONS)
+        return NULL;
+    Lab lab = comparison->lab;
+    lab.policy.max_time_s = fmin(lab.policy.max_time_s, BEHIND_BUDGET_S);
+    lab.policy.min_pairs = LEAST_PROCESSES + 1;
+    lab.policy.max_pairs = 4 * USUAL_PROCESSES;
+    lab.policy.gate = false;
+    g_autoptr(Warmup) warmup = warmup_new(&lab, (Subject *const *)comparison->subjects->pdata, 2, format);
+    bool measured = true, early = false;
+    while (measured && warmup->stop == STOP_NOT_YET && !early) {
+        measured = warmup_step(warmup, NULL);
+        for (guint i = 0; measured && i < warmup->contrasts->len; i++)
+            early |= verdict_differs(&g_array_index(warmup->contrasts, Contrast, i).early);
+    }
+    progress_clear();
+    if (!interrupt_check(error) || !measured)
+        return NULL;
+    warmup_judge(warmup);
+    bool warms_up = false;
+    for (guint i = 0; i < warmup->contrasts->len; i++)
+        warms_up |= g_array_index(warmup->contrasts, Contrast, i).early_end > 0;
+    return !early || !warms_up || warmup_find_tiers(warmup, error) ? g_steal_pointer(&warmup) : NULL;
+}
