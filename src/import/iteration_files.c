@@ -53,20 +53,21 @@ static bool read_harness(Source *source, const char *text, size_t size, GError *
         bool rate = benchmark->measure.per_second;
         if (benchmark->secondary || (!rate && benchmark->measure.unit != UNIT_SECONDS))
             continue;
-        for (guint p = 0, i = 0; p < benchmark->ends->len; p++) {
+        for (guint p = 0; p < benchmark->ends->len; p++) {
+            g_autoptr(GArray) values = benchmark_series(benchmark, p);
             Lap *lap = laps_add(source->laps, benchmark->name);
-            for (; i < g_array_index(benchmark->ends, guint, p); i++) {
-                double value = g_array_index(benchmark->values, double, i);
+            for (guint i = 0; i < values->len; i++) {
+                double value = g_array_index(values, double, i);
                 if (!add_time(source, lap, rate ? 1 / value : value, "s", 0, error))
                     return false;
             }
         }
     }
-    if (set)
+    if (set && g_str_equal(set->format, "JMH"))
         g_ptr_array_add(source->notes,
-                        g_strdup_printf("%s may have left its warm-up iterations out of %s; its "
-                                        "console output has them.",
-                                        set->format, source->path));
+                        g_strdup_printf("JMH leaves its warm-up iterations out of %s; its console "
+                                        "output has them.",
+                                        source->path));
     return set != NULL;
 }
 
@@ -156,7 +157,8 @@ static bool read_columns(Source *source, const CsvTable *table, GError **error)
 /* One process in each row, perhaps after its number and its label. */
 static bool read_rows(Source *source, const CsvTable *table, GError **error)
 {
-    guint first = csv_table_find(table, "process_exec_num|process|fork|run") == 0 || is_index(table, 0);
+    guint first =
+        csv_table_find(table, "process_exec_num|process|fork|run") == 0 || is_index(table, 0);
     bool labelled = !csv_table_is_numeric(table, first);
     for (guint row = 0; row < csv_table_rows(table); row++) {
         g_autofree char *label =

@@ -17,9 +17,12 @@ typedef struct {
 } Dialect;
 
 static const Dialect dialects[] = {
-    {"jmh", "^(?:# Warmup )?Iteration +\\d+: +(?<time>" NUMBER ") +(?:±\\S* +\\S+ +)?(?<unit>\\S+/\\S+)",
-     "^# (?:Benchmark: (?:\\S*\\.)?(?<benchmark>[^.\\s]+\\.[^.\\s]+)$|Parameters: (?<parameters>.*)|"
-     "(?<fork>(?:Warmup )?Fork):|(?:(?<early>Warmup)|Measurement): \\d+ iterations, (?<span>.*) each)"},
+    {"jmh",
+     "^(?:# Warmup )?Iteration +\\d+: +(?<time>" NUMBER ") +(?:±\\S* +\\S+ +)?(?<unit>\\S+/\\S+)",
+     "^# (?:Benchmark: (?:\\S*\\.)?(?<benchmark>[^.\\s]+\\.[^.\\s]+)$|Parameters: "
+     "(?<parameters>.*)|"
+     "(?<fork>(?:Warmup )?Fork):|(?:(?<early>Warmup)|Measurement): \\d+ iterations, (?<span>.*) "
+     "each)"},
     {"benchmarkdotnet",
      "^Workload(?:Jitting|Pilot|Warmup|Actual) +\\d+: \\d+ op, (?<span>[\\d.]+) ns, (?<time>" NUMBER
      ") (?<unit>\\S+/op)",
@@ -30,10 +33,10 @@ static const Dialect dialects[] = {
 
 typedef struct {
     const IterationFormat *format;
-    bool own_form;      /* only durations count, and anything else is passed over */
-    bool numbered;      /* labels hold a counter, as in "run 7: 12 ms" */
-    bool comma_groups;  /* "1,234" is read as 1234 */
-    guint commas[3];    /* numbers by what they say of it: see Comma */
+    bool own_form;     /* only durations count, and anything else is passed over */
+    bool numbered;     /* labels hold a counter, as in "run 7: 12 ms" */
+    bool comma_groups; /* "1,234" is read as 1234 */
+    guint commas[3];   /* numbers by what they say of it: see Comma */
     GPtrArray *laps;
     GHashTable *open;   /* label to the Lap of the current process */
     GString *benchmark; /* from the last heading */
@@ -127,7 +130,8 @@ static bool read_iteration(Parser *parser, const GMatchInfo *match, GError **err
     const char *line = g_match_info_get_string(match);
     int start = -1, end = -1;
     if (!g_match_info_fetch_named_pos(match, "time", &start, &end))
-        g_match_info_fetch_pos(match, MIN(g_match_info_get_match_count(match) - 1, 1), &start, &end);
+        g_match_info_fetch_pos(match, MIN(g_match_info_get_match_count(match) - 1, 1), &start,
+                               &end);
     if (start < 0)
         return true;
     start += strcspn(line + start, "0123456789");
@@ -137,7 +141,8 @@ static bool read_iteration(Parser *parser, const GMatchInfo *match, GError **err
     g_autofree char *unit = find_unit(parser, match, rest, line + end - rest);
     if (parser->own_form && (!unit || isnan(value * unit_seconds(unit))))
         return true;
-    g_autofree char *shown = parser->own_form ? NULL : g_utf8_make_valid(line, MIN(strlen(line), 200));
+    g_autofree char *shown =
+        parser->own_form ? NULL : g_utf8_make_valid(line, MIN(strlen(line), 200));
     if (isnan(value))
         return fail(error, "--pattern finds no number in the line `%s`", shown);
     if (!unit || isnan(in_seconds(1, unit)))
@@ -176,8 +181,9 @@ static bool read_lines(Parser *parser, const Dialect *dialect, Cursor text, GErr
     g_autoptr(GRegex) heading = dialect->heading ? compile(dialect->heading, NULL) : NULL;
     g_autoptr(GHashTable) open = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GString) line = g_string_new(NULL), benchmark = g_string_new(NULL);
-    *parser = (Parser){parser->format, parser->own_form, parser->numbered, parser->comma_groups,
-                       .laps = parser->laps, .open = open, .benchmark = benchmark};
+    *parser = (Parser){parser->format,        parser->own_form,     parser->numbered,
+                       parser->comma_groups,  .laps = parser->laps, .open = open,
+                       .benchmark = benchmark};
     g_ptr_array_set_size(parser->laps, 0);
     while (iteration && lines_next(&text, line)) {
         g_autoptr(GMatchInfo) timed = NULL, headed = NULL;
@@ -254,7 +260,8 @@ GPtrArray *iterations_parse(const char *text, size_t size, const IterationFormat
 bool iteration_format_check(const IterationFormat *format, GError **error)
 {
     if (format->unit && isnan(in_seconds(1, format->unit)))
-        return fail_usage(error, "--unit %s is neither a time, such as ms, nor a rate, such as ops/s",
+        return fail_usage(error,
+                          "--unit %s is neither a time, such as ms, nor a rate, such as ops/s",
                           format->unit);
     g_autoptr(GError) cause = NULL;
     g_autoptr(GRegex) pattern = compile(format->pattern ? format->pattern : "", &cause);

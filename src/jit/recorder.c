@@ -32,7 +32,8 @@ void subject_extend_variable(Subject *subject, const char *variable, const char 
 {
     const char *before = g_environ_getenv(subject->recipe->env, variable);
     before = before ? before : g_getenv(variable);
-    subject_set_variable(subject, variable, "%s%s%s", before ? before : "", before ? " " : "", words);
+    subject_set_variable(subject, variable, "%s%s%s", before ? before : "", before ? " " : "",
+                         words);
 }
 
 static void log_hotspot(JitRecorder *recorder)
@@ -68,7 +69,7 @@ static bool switch_logs_on(JitRecorder *recorder, GError **error)
         return true;
     case RUNTIME_PYPY:
         subject_set_variable(subject, "PYPYLOG", "jit-tracing,jit-backend-addr:%s/%%d.pypy",
-                     recorder->logs);
+                             recorder->logs);
         return true;
     case RUNTIME_JULIA:
         subject_set_variable(subject, "ENABLE_JITPROFILING", "1");

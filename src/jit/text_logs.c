@@ -49,8 +49,7 @@ static char *task_key(const GMatchInfo *match, int osr, int level, const char *m
 {
     /* Without tiered compilation there is only C2, and tasks are logged without a tier. */
     guint tier = group_filled(match, level) ? group_number(match, level, 10) : 4;
-    return g_strdup_printf("tier %u%s %s", tier,
-                           group_filled(match, osr) ? " OSR" : "", method);
+    return g_strdup_printf("tier %u%s %s", tier, group_filled(match, osr) ? " OSR" : "", method);
 }
 
 static void read_task(HotspotLog *hotspot, const GMatchInfo *match)

@@ -73,9 +73,9 @@ static void mark_segments(Search *search)
     for (guint i = last; i-- > 0;) {
         const Segment *segment = &search->segments[i];
         search->signs[i] = agreed_sign(search, segment->start, segment->end, STEADY_TOLERANCE);
-        alike &= fabs(log_ratio(search->segments[last].level, segment->level)) <
-                     STEADY_TOLERANCE / 2 ||
-                 (search->count > 1 && !agreed_sign(search, segment->start, segment->end, 0.01));
+        alike &=
+            fabs(log_ratio(search->segments[last].level, segment->level)) < STEADY_TOLERANCE / 2 ||
+            (search->count > 1 && !agreed_sign(search, segment->start, segment->end, 0.01));
         if (alike && search->end - segment->start >= 2 * (search->end - reference_from))
             set_reference(search, reference_from = segment->start, search->end);
     }

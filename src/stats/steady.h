@@ -24,9 +24,10 @@ typedef struct {
 
 typedef struct {
     Shape shape;
-    guint steady_from; /* counted from 0; if unsteady, where the part that stands in for it starts */
-    double level;      /* the median from there on */
-    bool disturbed;    /* it changed in a way that the other processes do not confirm */
+    guint
+        steady_from; /* counted from 0; if unsteady, where the part that stands in for it starts */
+    double level;    /* the median from there on */
+    bool disturbed;  /* it changed in a way that the other processes do not confirm */
 } Course;
 
 /* How far apart processes lie, against how far each one moves. */

@@ -123,7 +123,8 @@ static GArray *pairs_of(const Contrast *contrast)
 /* On the mean of the first `head` iterations, or of the steady ones if `head` is 0. */
 static Verdict judge_pairs(const GArray *pairs, guint head, const Policy *policy)
 {
-    g_autofree double *before = g_new(double, pairs->len + 1), *after = g_new(double, pairs->len + 1);
+    g_autofree double *before = g_new(double, pairs->len + 1),
+                      *after = g_new(double, pairs->len + 1);
     guint count = 0;
     for (guint p = 0; p < pairs->len; p++) {
         const Pair *pair = &g_array_index(pairs, Pair, p);
@@ -196,8 +197,9 @@ void contrast_judge(Contrast *contrast, const Policy *policy)
         contrast->early = judge_pairs(pairs, contrast->early_end, policy);
     /* More processes cannot show a steady state that lies beyond their last iteration. */
     if (before->still_changing || after->still_changing)
-        contrast->steady = (Verdict){VERDICT_INCONCLUSIVE, contrast->steady.ratio, 0, INFINITY,
-                                     pairs->len, pairs->len, .settled = true};
+        contrast->steady =
+            (Verdict){VERDICT_INCONCLUSIVE, contrast->steady.ratio, 0, INFINITY, pairs->len,
+                      pairs->len,           .settled = true};
     contrast->spread = ratio_spread(pairs, policy->threshold);
     find_overtaking(contrast, pairs, policy);
 }

@@ -59,7 +59,8 @@ static void collect_sightings(Join *join)
     for (guint i = 0; i < hits->len; i++) {
         const Hit *hit = &g_array_index(hits, Hit, i);
         guint index = iteration_by(join, hit->time_ns);
-        if (index == join->lap->details->len || part_left(iteration_at(join, index), hit->time_ns) > 1)
+        if (index == join->lap->details->len ||
+            part_left(iteration_at(join, index), hit->time_ns) > 1)
             continue;
         Sighting sighting = {jit_log_find(join->run->log, hit->pid, hit->ip, hit->time_ns),
                              hit->tid, index};
@@ -125,8 +126,8 @@ static void collect_events(const Join *join, HotMethod *method, guint32 pid)
 static guint first_iteration_after(const Join *join, guint64 time_ns)
 {
     guint index = iteration_by(join, time_ns);
-    return index + (index < join->lap->details->len &&
-                    part_left(iteration_at(join, index), time_ns) < 0.5);
+    return index +
+           (index < join->lap->details->len && part_left(iteration_at(join, index), time_ns) < 0.5);
 }
 
 /* What an iteration ran: the code most seen in [from, to). Where samples do not tell the tier,
@@ -272,8 +273,11 @@ static HotMethod *hot_method_new(const Join *join, const Tally *tally, const Tal
     if (!hot)
         return NULL;
     HotMethod *method = g_new(HotMethod, 1);
-    *method = (HotMethod){tally->code->method, tally->code->identity, shares[PART_ALL],
-                          shares[PART_EARLY], shares[PART_LATE],
+    *method = (HotMethod){tally->code->method,
+                          tally->code->identity,
+                          shares[PART_ALL],
+                          shares[PART_EARLY],
+                          shares[PART_LATE],
                           g_array_new(false, false, sizeof(TierEvent)),
                           g_array_new(false, false, sizeof(Stint))};
     collect_events(join, method, tally->code->pid);

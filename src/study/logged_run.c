@@ -49,7 +49,12 @@ static void *tap_drain(void *data)
 
 static bool tap_open(Tap *tap, GError **error)
 {
-    *tap = (Tap){temp_dir_new(error), NULL, -1, -1, NULL, g_string_new(NULL),
+    *tap = (Tap){temp_dir_new(error),
+                 NULL,
+                 -1,
+                 -1,
+                 NULL,
+                 g_string_new(NULL),
                  g_array_new(false, false, sizeof(Arrival))};
     if (!tap->folder)
         return false;

@@ -66,7 +66,8 @@ static bool screen(TierTrial *trial, const Warmup *warmup, GError **error)
     lab.policy.min_pairs = MIN(LEAST_SCREENING, warmup->sides[0].runs);
     lab.policy.max_pairs = MIN(MOST_SCREENING, warmup->sides[0].runs);
     lab.policy.max_time_s /= 4;
-    trial->screening = warmup_new(&lab, (Subject *const *)subjects->pdata, subjects->len, warmup->format);
+    trial->screening =
+        warmup_new(&lab, (Subject *const *)subjects->pdata, subjects->len, warmup->format);
     if (!warmup_measure(trial->screening, error) || !interrupt_check(error))
         return false;
     const TierRow *best = rows;
@@ -107,6 +108,7 @@ static bool confirm(TierTrial *trial, const Warmup *warmup, GError **error)
 TierTrial *tier_trial_run(const Warmup *warmup, guint side, GError **error)
 {
     g_autoptr(TierTrial) trial = g_new0(TierTrial, 1);
+    trial->warmup = warmup;
     trial->side = &warmup->sides[side];
     trial->limit_s = 5 * median_wall_s(warmup, side) + 2;
     trial->rows = g_array_new(false, false, sizeof(TierRow));

@@ -23,6 +23,7 @@ typedef struct {
 } TierRow;
 
 typedef struct {
+    const Warmup *warmup;
     const WarmupSide *side;
     GArray *rows;         /* the defaults first */
     double limit_s;       /* after which a run was too slow */

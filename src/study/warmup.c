@@ -14,10 +14,14 @@ enum { MAX_LABELS = 200, LEAST_PROCESSES = 5, USUAL_PROCESSES = 10, ADVISED_ITER
 static Warmup *warmup_empty(const Lab *lab, guint count, IterationFormat format)
 {
     Warmup *warmup = g_new(Warmup, 1);
-    *warmup = (Warmup){*lab, format, g_new0(WarmupSide, count), count,
+    *warmup = (Warmup){*lab,
+                       format,
+                       g_new0(WarmupSide, count),
+                       count,
                        g_ptr_array_new_with_free_func((GDestroyNotify)curve_free),
                        g_array_new(false, true, sizeof(Contrast)),
-                       g_ptr_array_new_with_free_func(g_free), .dataset = dataset_new(count)};
+                       g_ptr_array_new_with_free_func(g_free),
+                       .dataset = dataset_new(count)};
     warmup->lab.policy.metric = METRIC_WALL;
     for (guint side = 0; side < count; side++)
         warmup->sides[side].outside_s = g_array_new(false, false, sizeof(double));
@@ -83,8 +87,10 @@ static bool check_laps(const GPtrArray *laps, const char *who, GError **error)
     for (guint i = 0; i < laps->len; i++) {
         Times times = lap_times(laps->pdata[i]);
         if (times.count >= STEADY_MIN_ITERATIONS && times_median(times) == 0)
-            return fail(error, "most iteration times of %s are 0. Print more digits, or do more "
-                               "work in each iteration.", who);
+            return fail(error,
+                        "most iteration times of %s are 0. Print more digits, or do more "
+                        "work in each iteration.",
+                        who);
     }
     return true;
 }
@@ -101,7 +107,8 @@ static bool take_laps(Warmup *warmup, guint side, GPtrArray *laps, const char *w
             continue;
         Curve *curve = find_curve(warmup, side, lap->label);
         if (!curve && warmup->curves->len == MAX_LABELS * warmup->side_count)
-            return fail(error, "%s has more than %d labels; pick some with --pattern", who, MAX_LABELS);
+            return fail(error, "%s has more than %d labels; pick some with --pattern", who,
+                        MAX_LABELS);
         if (!curve)
             g_ptr_array_add(warmup->curves, curve = curve_new(side, lap->label));
         guint forks = curve->keys->len;
@@ -117,7 +124,8 @@ static double inside_s(const GPtrArray *laps)
     double sum = 0, first = INFINITY, last = 0;
     for (guint l = 0; l < laps->len; l++) {
         const Lap *lap = laps->pdata[l];
-        for (guint i = 0; lap->details->len >= STEADY_MIN_ITERATIONS && i < lap->details->len; i++) {
+        for (guint i = 0; lap->details->len >= STEADY_MIN_ITERATIONS && i < lap->details->len;
+             i++) {
             const Iteration *iteration = &g_array_index(lap->details, Iteration, i);
             sum += iteration->span_s;
             first = fmin(first, iteration->end_ns * 1e-9 - iteration->span_s);
@@ -171,7 +179,8 @@ static void name_curves(Warmup *warmup)
         if (warmup->curves->len == warmup->side_count)
             curve->name = g_strdup(side);
         else
-            curve->name = warmup->side_count == 1 ? g_strdup(label) : g_strjoin(" ", side, label, NULL);
+            curve->name =
+                warmup->side_count == 1 ? g_strdup(label) : g_strjoin(" ", side, label, NULL);
     }
 }
 
@@ -238,10 +247,10 @@ static void show_progress(const Warmup *warmup)
         return;
     }
     const Contrast *contrast = &g_array_index(warmup->contrasts, Contrast, 0);
-    progress_show("%u process%s each: early %s (%s), steady %s (%s)", runs, runs == 1 ? "" : "es",
-                  format_change(contrast->early.ratio).text, verdict_word_name(contrast->early.word),
-                  format_change(contrast->steady.ratio).text,
-                  verdict_word_name(contrast->steady.word));
+    progress_show(
+        "%u process%s each: early %s (%s), steady %s (%s)", runs, runs == 1 ? "" : "es",
+        format_change(contrast->early.ratio).text, verdict_word_name(contrast->early.word),
+        format_change(contrast->steady.ratio).text, verdict_word_name(contrast->steady.word));
 }
 
 static bool run_block(Warmup *warmup, Schedule *schedule, Dataset *dataset, GError **error)
@@ -313,7 +322,8 @@ static bool log_side(Warmup *warmup, WarmupSide *side, GError **error)
         return true;
     progress_show("Running %s with the compile log of %s", side->name, runtime->name);
     g_autoptr(GError) cause = NULL;
-    side->logged = logged_run_new(&warmup->lab, runtime, side->subject, &warmup->format, true, &cause);
+    side->logged =
+        logged_run_new(&warmup->lab, runtime, side->subject, &warmup->format, true, &cause);
     progress_clear();
     if (!side->logged)
         side->no_tiers = g_strdup(cause->message);
@@ -344,7 +354,8 @@ Warmup *warmup_behind(const Comparison *comparison, const GString *output, GErro
     lab.policy.min_pairs = LEAST_PROCESSES + 1;
     lab.policy.max_pairs = 4 * USUAL_PROCESSES;
     lab.policy.gate = false;
-    g_autoptr(Warmup) warmup = warmup_new(&lab, (Subject *const *)comparison->subjects->pdata, 2, format);
+    g_autoptr(Warmup) warmup =
+        warmup_new(&lab, (Subject *const *)comparison->subjects->pdata, 2, format);
     bool measured = true, early = false;
     while (measured && warmup->stop == STOP_NOT_YET && !early) {
         measured = warmup_step(warmup, NULL);
@@ -358,5 +369,6 @@ Warmup *warmup_behind(const Comparison *comparison, const GString *output, GErro
     bool warms_up = false;
     for (guint i = 0; i < warmup->contrasts->len; i++)
         warms_up |= g_array_index(warmup->contrasts, Contrast, i).early_end > 0;
-    return !early || !warms_up || warmup_find_tiers(warmup, error) ? g_steal_pointer(&warmup) : NULL;
+    return !early || !warms_up || warmup_find_tiers(warmup, error) ? g_steal_pointer(&warmup)
+                                                                   : NULL;
 }

@@ -6,11 +6,11 @@
 
 typedef struct {
     char *name;
-    Subject *subject;   /* told about the channel; NULL for recorded times */
-    GArray *outside_s;  /* of double: each run's time before and after its iterations */
+    Subject *subject;  /* told about the channel; NULL for recorded times */
+    GArray *outside_s; /* of double: each run's time before and after its iterations */
     guint runs;
-    LoggedRun *logged;  /* or NULL */
-    char *no_tiers;     /* why a known runtime has no logged run, or NULL */
+    LoggedRun *logged; /* or NULL */
+    char *no_tiers;    /* why a known runtime has no logged run, or NULL */
 } WarmupSide;
 
 typedef struct {

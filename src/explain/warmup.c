@@ -1,0 +1,290 @@
+#include "explain/warmup.h"
+
+#include "explain/verdict.h"
+#include "measure/judge.h"
+#include "stats/summary.h"
+
+#include <math.h>
+
+enum { MAX_POINTS = 300, MAX_TRACES = 6 };
+
+static const Contrast *contrast_at(const Warmup *warmup, guint index)
+{
+    return &g_array_index(warmup->contrasts, Contrast, index);
+}
+
+Label steady_from_label(const Curve *curve)
+{
+    const Course *course = &curve->steadiness->side;
+    Label label = {"the start"};
+    if (course->shape == SHAPE_UNSTEADY)
+        label = (Label){"never"};
+    else if (course->shape != SHAPE_FLAT)
+        g_snprintf(label.text, sizeof label.text, "iteration %u, after %s", course->steady_from,
+                   format_seconds(curve_elapsed_s(curve, course->steady_from)).text);
+    return label;
+}
+
+/* "the same as OLD, between -1% and +2%" */
+static char *verdict_against(const Verdict *verdict, const char *other)
+{
+    if (verdict->word == VERDICT_SAME)
+        return g_strdup_printf("as fast as %s (%s)", other, verdict_interval(verdict).text);
+    if (verdict->word == VERDICT_INCONCLUSIVE && isinf(verdict->high))
+        return g_strdup_printf("not yet comparable with %s (inconclusive)", other);
+    if (verdict->word == VERDICT_INCONCLUSIVE)
+        return g_strdup_printf("not clearly different from %s (inconclusive: %s)", other,
+                               verdict_interval(verdict).text);
+    const char *word = verdict_word_name(verdict->word);
+    double factor = fmax(verdict->ratio, 1 / verdict->ratio);
+    if (factor >= 2)
+        return g_strdup_printf("%.1f times %s than %s (%s)", factor, word, other,
+                               verdict_interval(verdict).text);
+    return g_strdup_printf("%s %s than %s (%s)", format_percent(fabs(verdict->ratio - 1)).text,
+                           word, other, verdict_interval(verdict).text);
+}
+
+static void explain_overtaking(Report *report, const Contrast *contrast)
+{
+    const Curve *winner = contrast->curves[contrast->winner];
+    const Curve *loser = contrast->curves[!contrast->winner];
+    bool beyond = contrast->overtaken_at > curve_typical(winner).count;
+    if (contrast->overtaken_at > 0)
+        report_text(report, "%s starts behind, and overtakes %s after %s%.0f calls%s.",
+                    winner->name, loser->name, beyond ? "about " : "", contrast->overtaken_at,
+                    beyond ? ", if both keep their steady times" : "");
+    else if (verdict_differs(&contrast->early) && contrast->steady.word == VERDICT_SAME)
+        report_text(report,
+                    "%s loses %s in warming up, and has no steady gain to make that up with.",
+                    loser->name, format_seconds(fabs(contrast_excess_s(contrast))).text);
+}
+
+static void document_contrast(Report *report, const Contrast *contrast, bool aside)
+{
+    VerdictKey key = {contrast->curves[1]->name, metric_info(METRIC_WALL)->name, "early",
+                      .aside = aside};
+    json_object *early = document_add_comparison(report, key, &contrast->early);
+    key.phase = "steady";
+    json_object *steady = document_add_comparison(report, key, &contrast->steady);
+    json_set_text(early, "against", contrast->curves[0]->name);
+    json_set_text(steady, "against", contrast->curves[0]->name);
+    json_set_integer(early, "iterations", contrast->early_end);
+    json_set_bool(steady, "varies_between_processes", contrast->spread.apart);
+    if (contrast->overtaken_at > 0) {
+        json_object *overtaking = json_ensure_object(steady, "overtakes");
+        json_set_text(overtaking, "name", contrast->curves[contrast->winner]->name);
+        json_set_integer(overtaking, "after_calls", fmin(contrast->overtaken_at, 1e18));
+    }
+}
+
+void explain_contrast(Report *report, const Contrast *contrast, bool aside)
+{
+    const char *name = contrast->curves[1]->name, *other = contrast->curves[0]->name;
+    g_autofree char *early = verdict_against(&contrast->early, other);
+    g_autofree char *steady = verdict_against(&contrast->steady, other);
+    bool flat = contrast->early_end == 0;
+    g_autofree char *span = contrast->early_end == 1
+                                ? g_strdup("iteration")
+                                : g_strdup_printf("%u iterations", contrast->early_end);
+    g_autofree char *first =
+        flat ? g_strdup_printf("Early and steady alike, %s is %s.", name, steady)
+             : g_strdup_printf("Early, in the first %s, %s is %s.", span, name, early);
+    g_autofree char *second = g_strdup_printf("Once steady, %s is %s.", name, steady);
+    if (aside) {
+        report_text(report, "%s %s", first, flat ? "" : second);
+    } else {
+        report_answer(report, verdict_tone(&contrast->early), "%s", first);
+        if (!flat)
+            report_answer(report, verdict_tone(&contrast->steady), "%s", second);
+    }
+    explain_overtaking(report, contrast);
+    document_contrast(report, contrast, aside);
+}
+
+static void explain_alone(Report *report, const Curve *curve)
+{
+    const Course *course = &curve->steadiness->side;
+    Label level = format_seconds(course->level), from = steady_from_label(curve);
+    Label first = format_seconds(curve_typical(curve).values[0]);
+    if (course->shape == SHAPE_FLAT)
+        report_answer(report, TONE_PLAIN, "%s is flat, at %s an iteration.", curve->name,
+                      level.text);
+    else if (course->shape == SHAPE_UNSTEADY)
+        report_answer(report, TONE_WARNING, "%s is unsteady: it keeps to no level.", curve->name);
+    else
+        report_answer(report, course->shape == SHAPE_WARMUP ? TONE_PLAIN : TONE_BAD,
+                      "%s %s. It starts at %s an iteration, and is steady at %s from %s.",
+                      curve->name, course->shape == SHAPE_WARMUP ? "warms up" : "slows down",
+                      first.text, level.text, from.text);
+}
+
+/* "9 warmup, 1 flat" */
+static char *process_classes(const Curve *curve)
+{
+    GString *text = g_string_new(NULL);
+    guint counts[SHAPE_UNSTEADY + 1] = {0}, disturbed = 0;
+    for (guint p = 0; p < curve->laps->len; p++) {
+        counts[curve_course(curve, p)->shape]++;
+        disturbed += curve_course(curve, p)->disturbed;
+    }
+    for (Shape shape = 0; shape < G_N_ELEMENTS(counts); shape++)
+        if (counts[shape])
+            g_string_append_printf(text, "%s%u %s", text->len ? ", " : "", counts[shape],
+                                   shape_name(shape));
+    if (disturbed)
+        g_string_append_printf(text, " (%u with noise)", disturbed);
+    return g_string_free(text, false);
+}
+
+static void explain_classes(Report *report, const Warmup *warmup)
+{
+    Table *table =
+        report_table(report, "lllrrl", "", "Class", "Steady from", "First", "Steady", "Processes");
+    for (guint i = 0; i < warmup->curves->len; i++) {
+        const Curve *curve = warmup->curves->pdata[i];
+        const Course *course = &curve->steadiness->side;
+        g_autofree char *classes = process_classes(curve);
+        table_cell(table, TONE_PLAIN, "%s", curve->name);
+        table_cell(table, course->shape >= SHAPE_SLOWDOWN ? TONE_WARNING : TONE_PLAIN, "%s",
+                   shape_name(course->shape));
+        table_cell(table, TONE_PLAIN, "%s", steady_from_label(curve).text);
+        table_cell(table, TONE_PLAIN, "%s", format_seconds(curve_typical(curve).values[0]).text);
+        table_cell(table, TONE_PLAIN, "%s", format_seconds(course->level).text);
+        table_cell(table, TONE_QUIET, "%s", classes);
+    }
+}
+
+/* A first iteration can take a thousand times the rest, and would flatten the picture. */
+static double chart_ceiling(const Warmup *warmup, guint curves, bool *clipped)
+{
+    double ceiling = 0, highest = 0;
+    for (guint i = 0; i < curves; i++) {
+        Times typical = curve_typical(warmup->curves->pdata[i]);
+        ceiling = fmax(ceiling, 3 * quantile_of(typical.values, typical.count, 0.9));
+        highest = fmax(highest, quantile_of(typical.values, typical.count, 1));
+    }
+    *clipped = highest > ceiling;
+    return ceiling;
+}
+
+void explain_curves(Report *report, const Warmup *warmup)
+{
+    bool clipped;
+    guint curves = MIN(warmup->curves->len, MAX_TRACES);
+    double ceiling = chart_ceiling(warmup, curves, &clipped);
+    g_autofree char *title =
+        g_strdup_printf("Median time of each iteration%s%s", clipped ? ", cut off at " : "",
+                        clipped ? format_seconds(ceiling).text : "");
+    Chart *chart = report_chart(report, title, "iteration", UNIT_SECONDS);
+    for (guint c = 0; c < curves; c++) {
+        const Curve *curve = warmup->curves->pdata[c];
+        Trace *trace = chart_trace(chart, curve->name, TRACE_LINE);
+        Times typical = curve_typical(curve);
+        /* The start, where most happens, is drawn in full. */
+        for (guint i = 0, step; i < typical.count; i += step) {
+            step = MIN(i / 8, typical.count / MAX_POINTS) + 1;
+            double median = times_median(times_slice(typical, i, i + step));
+            trace_add(trace, (Point){i, fmin(median, ceiling)});
+        }
+        const Course *course = &curve->steadiness->side;
+        g_autofree char *mark = g_strdup_printf("%s steady", curve->name);
+        if (course->shape == SHAPE_WARMUP || course->shape == SHAPE_SLOWDOWN)
+            chart_mark(chart, course->steady_from, mark);
+    }
+}
+
+static void note_curve(Report *report, const Curve *curve)
+{
+    const Steadiness *steadiness = curve->steadiness;
+    guint length = curve_typical(curve).count;
+    if (steadiness->still_changing)
+        report_note(report,
+                    "%s was still changing when its %u iterations ended, which is too few "
+                    "to tell its steady speed. Run about %u.",
+                    curve->name, length, 4 * length);
+    else if (steadiness->side.shape == SHAPE_UNSTEADY)
+        report_note(report,
+                    "%s keeps changing level, so its second half stands in for a steady "
+                    "state. The cause may be the program or a busy machine.",
+                    curve->name);
+    if (steadiness->spread.apart)
+        report_note(report,
+                    "The processes of %s settle on different levels, from %s to %s. One "
+                    "process does not speak for the program.",
+                    curve->name, format_seconds(steadiness->spread.low).text,
+                    format_seconds(steadiness->spread.high).text);
+    if (curve->laps->len == 1 && steadiness->side.shape != SHAPE_FLAT)
+        report_note(report, "%s has one process, so a change in it may be noise from the machine.",
+                    curve->name);
+}
+
+static void note_contrast(Report *report, const Warmup *warmup, const Contrast *contrast)
+{
+    const Policy *policy = &warmup->lab.policy;
+    const char *name = contrast->curves[1]->name;
+    if (contrast->spread.apart && warmup->side_count == 1)
+        report_note(report,
+                    "The difference between %s and %s is steady within a process, but "
+                    "changes between processes, from %s to %s. What one process shows is "
+                    "partly its own luck, such as where code and data lie in memory.",
+                    name, contrast->curves[0]->name, format_change(contrast->spread.low).text,
+                    format_change(contrast->spread.high).text);
+    const Verdict *open = contrast->steady.word == VERDICT_INCONCLUSIVE && !contrast->steady.settled
+                              ? &contrast->steady
+                              : &contrast->early;
+    if (open->word != VERDICT_INCONCLUSIVE)
+        return;
+    double needed = isinf(open->high) ? INFINITY : judge_effort_left(open, policy) * open->samples;
+    if (open->samples < policy_default().min_pairs)
+        report_note(report,
+                    "The process is the unit of a verdict, and %s has %u. Give it at least %u.",
+                    name, open->samples, policy_default().min_pairs);
+    else if (isfinite(needed))
+        report_note(report,
+                    "The %s verdict on %s would need about %.0f processes, not %u; or raise "
+                    "--threshold.",
+                    open == &contrast->early ? "early" : "steady", name, ceil(needed),
+                    open->samples);
+}
+
+static bool in_a_contrast(const Warmup *warmup, const Curve *curve)
+{
+    for (guint i = 0; i < warmup->contrasts->len; i++)
+        if (contrast_at(warmup, i)->curves[0] == curve ||
+            contrast_at(warmup, i)->curves[1] == curve)
+            return true;
+    return false;
+}
+
+static void document_processes(Report *report, const Warmup *warmup)
+{
+    for (guint side = 0; side < warmup->side_count && warmup->sides[side].subject; side++) {
+        g_autoptr(GArray) walls = dataset_values(warmup->dataset, side, METRIC_WALL);
+        document_add_result(report, recipe_command(warmup->sides[side].subject->recipe),
+                            (const double *)walls->data, walls->len);
+    }
+}
+
+void explain_warmup(Report *report, const Warmup *warmup)
+{
+    for (guint i = 0; i < warmup->contrasts->len; i++)
+        explain_contrast(report, contrast_at(warmup, i), false);
+    for (guint i = 0; i < warmup->curves->len; i++)
+        if (!in_a_contrast(warmup, warmup->curves->pdata[i]))
+            explain_alone(report, warmup->curves->pdata[i]);
+    explain_classes(report, warmup);
+    explain_curves(report, warmup);
+    for (guint i = 0; i < warmup->curves->len; i++)
+        note_curve(report, warmup->curves->pdata[i]);
+    for (guint i = 0; i < warmup->contrasts->len; i++)
+        note_contrast(report, warmup, contrast_at(warmup, i));
+    for (guint i = 0; i < warmup->notes->len; i++)
+        report_note(report, "%s", (const char *)warmup->notes->pdata[i]);
+    if (warmup->side_count == 2 && warmup->contrasts->len == 0)
+        report_note(report, "The sides have no label in common, so nothing was compared.");
+    else if (warmup->side_count == 2 && !warmup->sides[0].subject)
+        report_note(report, "Recorded processes were not interleaved, so a change in the machine "
+                            "between the recordings would look like one in the program.");
+    document_processes(report, warmup);
+    document_series(report, warmup);
+}
