@@ -1,6 +1,5 @@
 #include "explain/trend.h"
 
-#include "explain/verdict.h"
 #include <math.h>
 
 #define TERMINAL_CHARTS 3
@@ -109,141 +108,50 @@ static void append_count(GString *list, guint count, const char *noun, const cha
                                plural(count), after);
 }
 
-static void answer(Report *report, const Tally *tally, guint series, const TrendView *view)
+static void say_lasting(GString *out, const Tally *tally, guint series, const TrendView *view)
 {
-    g_autoptr(GString) list = g_string_new(NULL);
-    append_count(list, tally->open, "regression", "");
-    append_count(list, tally->undone, "regression", " since undone");
-    append_count(list, tally->improvements, "improvement", "");
     guint span = view->last ? MIN(view->last, tally->longest) : tally->longest;
     g_autofree char *scope =
         g_strdup_printf("%u benchmark%s, over %s%u commit%s", series, plural(series),
                         span < tally->longest ? "the last " : "", span, plural(span));
-    Tone tone = tally->open ? TONE_BAD : TONE_GOOD;
-    if (tally->short_series == series)
-        report_answer(report, TONE_WARNING, "Too early to tell: %s. It takes at least %d commits.",
-                      scope, TREND_FEWEST_POINTS);
-    else if (tally->open + tally->undone + tally->improvements == 1)
-        report_answer(report, tone, "`%s` %s by %s %s %s: the only lasting change in %s.",
-                      tally->entry->label, tally->change->worse ? "regressed" : "improved",
-                      change_size_label(tally->change).text,
-                      tally->change->gradual ? "around" : "at",
-                      trend_point_label(tally->entry->trend, tally->change->index).text, scope);
-    else if (list->len && series == 1)
-        report_answer(report, tone, "%s in %s.", list->str, scope);
-    else if (list->len)
-        report_answer(report, tone, "%s in %u of %s.", list->str, tally->changed, scope);
-    else
-        report_answer(report, tally->provisional || tally->flipping ? TONE_WARNING : TONE_GOOD,
-                      "No lasting change of %s or more in %s.",
-                      format_percent(view->rule.threshold).text, scope);
-}
-
-static char *remark_for(const Trend *trend, const Change *change)
-{
-    GString *remark = g_string_new(NULL);
-    guint since = trend->count - change->index;
-    if (change->provisional)
-        g_string_append_printf(remark, ", provisional: %u point%s so far", since, plural(since));
-    if (change->gradual)
-        g_string_append(remark, ", gradual");
-    if (change->undoes >= 0)
-        g_string_append_printf(
-            remark, ", undoes the %s of %s", change->worse ? "gain" : "loss",
-            trend_point_label(trend, trend_change(trend, change->undoes)->index).text);
-    if (change->undone)
-        g_string_append(remark, ", since undone");
-    return g_string_free(g_string_erase(remark, 0, MIN(2, remark->len)), false);
-}
-
-static Tone change_tone(const Change *change)
-{
-    if (change->undone)
-        return TONE_QUIET;
-    return change->provisional ? TONE_WARNING : change->worse ? TONE_BAD : TONE_GOOD;
-}
-
-static void add_change_row(Table *table, const TrendEntry *entry, const Change *change)
-{
-    const Trend *trend = entry->trend;
-    Verdict bounds = {.low = change->ratio.low, .high = change->ratio.high};
-    g_autofree char *remark = remark_for(trend, change);
-    table_cell(table, TONE_PLAIN, "%s", entry->label);
-    table_cell(table, change_tone(change), "%s", change_size_label(change).text);
-    table_cell(table, TONE_QUIET, "%s",
-               isfinite(bounds.high) ? verdict_interval(&bounds).text : "");
-    table_cell(table, TONE_PLAIN, "%s", trend_value_label(trend, change->before).text);
-    table_cell(table, TONE_PLAIN, "%s", trend_value_label(trend, change->after).text);
-    table_cell(table, TONE_PLAIN, "%s..%s", trend_point_label(trend, change->earliest - 1).text,
-               trend_point_label(trend, change->latest).text);
-    table_cell(table, TONE_PLAIN, "%s", remark);
-}
-
-static void list_changes(Report *report, const TrendEntry *entries, guint count)
-{
-    Table *table = NULL;
-    for (const TrendEntry *entry = entries; entry < entries + count; entry++)
-        for (guint i = entry->first_change; i < entry->trend->changes->len; i++) {
-            if (!table)
-                table = report_table(report, "lrrrrll", "Benchmark", "Change", "Interval", "Before",
-                                     "After", "Commits", "");
-            add_change_row(table, entry, trend_change(entry->trend, i));
-        }
-}
-
-static void describe_flips(Report *report, const TrendEntry *entry)
-{
-    const Trend *trend = entry->trend;
-    for (guint i = 0; i < trend->flips->len; i++) {
-        const Flip *flip = &g_array_index(trend->flips, Flip, i);
-        g_autofree char *when =
-            flip->end - flip->start == trend->count
-                ? g_strdup("")
-                : g_strdup_printf(" from %s to %s", trend_point_label(trend, flip->start).text,
-                                  trend_point_label(trend, flip->end - 1).text);
-        report_text(report, "`%s` flips between two levels%s: %s and %s (%s), switching %u times.",
-                    entry->label, when, trend_value_label(trend, flip->low).text,
-                    trend_value_label(trend, flip->high).text,
-                    format_change(flip->high / flip->low).text, flip->switches)
-            ->tone = TONE_WARNING;
+    if (tally->short_series == series) {
+        g_string_printf(out, "Too early to tell: %s. It takes at least %d commits.", scope,
+                        TREND_FEWEST_POINTS);
+    } else if (tally->open + tally->undone + tally->improvements == 1) {
+        const Change *change = tally->change;
+        g_string_printf(out, "`%s` %s %s %s (%s): the only lasting change in %s.",
+                        tally->entry->label, change->worse ? "regressed" : "improved",
+                        change->gradual ? "gradually around" : "at",
+                        trend_point_label(tally->entry->trend, change->index).text,
+                        change_size_label(change).text, scope);
+    } else if (tally->changed) {
+        append_count(out, tally->open, "regression", "");
+        append_count(out, tally->undone, "regression", " since undone");
+        append_count(out, tally->improvements, "improvement", "");
+        g_string_append(out, " in ");
+        if (series > 1)
+            g_string_append_printf(out, "%u of ", tally->changed);
+        g_string_append_printf(out, "%s.", scope);
+    } else {
+        g_string_printf(out, "No lasting change of %g%% or more in %s.", 100 * view->rule.threshold,
+                        scope);
     }
 }
 
-static void add_overview_row(Table *table, const TrendEntry *entry)
+static void answer(Report *report, const Tally *tally, guint series, const TrendView *view)
 {
-    const Trend *trend = entry->trend;
-    const Segment *first = &g_array_index(trend->segments, Segment, 0);
-    const Segment *now = first + trend->segments->len - 1;
-    Change overall = {.before = first->level,
-                      .after = now->level,
-                      .ratio = {now->level / first->level},
-                      .worse =
-                          (now->level > first->level) != trend->series->measure.higher_is_better};
-    bool judged = trend->count >= TREND_FEWEST_POINTS;
-    table_cell(table, TONE_PLAIN, "%s", entry->label);
-    table_cell(table, TONE_PLAIN, "%u", trend->count);
-    table_cell(table, TONE_PLAIN, "%s",
-               trend_value_label(trend, trend->values[trend->count - 1]).text);
-    table_cell(table, TONE_PLAIN, "%s", trend_value_label(trend, now->level).text);
-    table_cell(table, TONE_QUIET, "%s",
-               judged && now->level ? format_percent(now->noise / fabs(now->level)).text : "");
-    table_cell(table, TONE_QUIET, "%u", trend->spikes);
-    if (now == first)
-        table_cell(table, TONE_QUIET, "%s",
-                   !judged             ? "too few"
-                   : trend->flips->len ? "flips"
-                                       : "flat");
-    else
-        table_cell(table, change_tone(&overall), "%s", change_size_label(&overall).text);
-}
-
-static void list_series(Report *report, const TrendEntry *entries, guint count)
-{
-    report_heading(report, "All benchmarks");
-    Table *table = report_table(report, "lrrrrrr", "Benchmark", "Commits", "Latest", "Level",
-                                "Noise", "Spikes", "Overall");
-    for (guint i = 0; i < count; i++)
-        add_overview_row(table, &entries[i]);
+    g_autoptr(GString) lasting = g_string_new(NULL), doubts = g_string_new(NULL);
+    say_lasting(lasting, tally, series, view);
+    append_count(doubts, tally->provisional, "provisional jump", "");
+    append_count(doubts, tally->flipping, "benchmark", " flipping between two levels");
+    if (doubts->len)
+        g_string_append_printf(lasting, " %s.", doubts->str);
+    bool doubtful = doubts->len || tally->short_series == series;
+    report_answer(report,
+                  tally->open ? TONE_BAD
+                  : doubtful  ? TONE_WARNING
+                              : TONE_GOOD,
+                  "%s", lasting->str);
 }
 
 static void add_notes(Report *report, const Tally *tally, guint series)
@@ -298,9 +206,9 @@ void explain_trends(Report *report, const GPtrArray *trends, const TrendView *vi
     guint charted = MIN(wanted, limit);
 
     answer(report, &tally, array->len, view);
-    list_changes(report, entries, listed);
+    explain_changes(report, entries, listed);
     for (guint i = 0; i < listed; i++)
-        describe_flips(report, &entries[i]);
+        explain_flips(report, &entries[i]);
     if (charted < wanted)
         report_note(report,
                     "Details are shown for the first %u of %u benchmarks; `--top 0` shows "
@@ -309,7 +217,7 @@ void explain_trends(Report *report, const GPtrArray *trends, const TrendView *vi
     add_notes(report, &tally, array->len);
     warn_of_many_machines(report, entries, array->len);
     if (view->every_series)
-        list_series(report, entries, array->len);
+        explain_overview(report, entries, array->len, view->rule.threshold);
     guint in_terminal = view->every_series ? TERMINAL_CHARTS : charted == 1;
     for (guint i = 0; i < charted; i++)
         chart_trend(report, &entries[i])->page_only =

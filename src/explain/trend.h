@@ -31,6 +31,9 @@ typedef struct {
 
 void document_trend(Report *report, const TrendEntry *entry, const TrendView *view);
 Chart *chart_trend(Report *report, const TrendEntry *entry);
+void explain_changes(Report *report, const TrendEntry *entries, guint count);
+void explain_flips(Report *report, const TrendEntry *entry);
+void explain_overview(Report *report, const TrendEntry *entries, guint count, double threshold);
 void explain_bisects(Report *report, const TrendEntry *entries, guint count, const TrendView *view);
 
 /* A short hash, a label, or "point 12". */

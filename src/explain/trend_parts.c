@@ -4,7 +4,7 @@
 #include "explain/verdict.h"
 #include <math.h>
 
-#define SHORT_HASH 10
+#define SHORT_HASH 8
 #define MOST_MARKERS 24
 
 Label trend_point_label(const Trend *trend, guint index)
@@ -40,7 +40,7 @@ bool change_is_open(const Change *change)
 }
 
 /* Far spikes would flatten the levels, so they are drawn at the chart's edge. */
-static void add_points(Chart *chart, Trace *near, const Trend *trend)
+static void add_points(Chart *chart, const Trend *trend)
 {
     const Segment *segments = (const Segment *)trend->segments->data;
     double low = INFINITY, high = -INFINITY;
@@ -54,7 +54,7 @@ static void add_points(Chart *chart, Trace *near, const Trend *trend)
     }
     double margin = fmax((high - low) / 2, fabs(high) / 50);
     guint settled = segments[trend->segments->len - 1].end;
-    Trace *far = NULL;
+    Trace *near = chart_trace(chart, "measured", TRACE_POINTS), *far = NULL;
     for (guint i = 0; i < trend->count; i++) {
         double value = trend->values[i];
         double shown = i < settled ? CLAMP(value, low - margin, high + margin) : value;
@@ -87,9 +87,8 @@ Chart *chart_trend(Report *report, const TrendEntry *entry)
                               trend_point_label(trend, trend->count - 1).text)
             : g_strdup("point");
     Chart *chart = report_chart(report, title, x_title, measure->unit);
-    Trace *measured = chart_trace(chart, "measured", TRACE_POINTS);
     add_levels(chart, trend);
-    add_points(chart, measured, trend);
+    add_points(chart, trend);
     guint count = trend->changes->len;
     for (guint i = count - MIN(count, MOST_MARKERS); i < count; i++) {
         const Change *change = trend_change(trend, i);

@@ -305,8 +305,12 @@ void html_chart(GString *out, const Chart *chart)
     write_caption(out, chart, &frame, names);
     svg_open(out, frame.y.from + 44, chart->title);
     draw_axes(out, &frame, chart);
-    for (guint i = 0; i < chart->traces->len; i++)
-        draw_trace(out, &frame, chart->traces->pdata[i], colour_of(names, chart->traces->pdata[i]));
+    for (guint lines = 0; lines < 2; lines++) /* on top of points and bars */
+        for (guint i = 0; i < chart->traces->len; i++) {
+            const Trace *trace = chart->traces->pdata[i];
+            if ((trace->style == TRACE_LINE) == lines)
+                draw_trace(out, &frame, trace, colour_of(names, trace));
+        }
     draw_markers(out, &frame, chart->markers, numbered ? NULL : lanes);
     g_string_append(out, "</svg>");
     if (numbered)

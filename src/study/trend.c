@@ -4,6 +4,7 @@
 #include <math.h>
 
 #define FEWEST_FOR_SIZE 12
+#define LONGEST_SPIKE 4
 #define SEGMENT(trend, index) (&g_array_index((trend)->segments, Segment, index))
 
 static guint length_of(const Segment *segment)
@@ -153,6 +154,28 @@ static void link_returns(Trend *trend, double threshold)
     }
 }
 
+/* One or two odd points at the start are no level, and a change that may be none is no change. */
+static GArray *find_levels(const double *values, guint count, TrendRule rule)
+{
+    GArray *levels =
+        changepoint_segments(values, count, (ChangeRule){rule.threshold, LONGEST_SPIKE});
+    guint kept = 1;
+    for (guint i = 1; i < levels->len; i++) {
+        Segment *before = &g_array_index(levels, Segment, kept - 1);
+        Segment next = g_array_index(levels, Segment, i);
+        Interval ratio = segment_ratio(before, &next, rule.alpha);
+        if (next.start >= 3 && !(ratio.low > 0 && ratio.low < 1 && ratio.high > 1)) {
+            g_array_index(levels, Segment, kept++) = next;
+            continue;
+        }
+        Segment joined = segment_of(values, before->start, next.end);
+        joined.earliest = before->earliest;
+        joined.latest = before->latest;
+        *before = joined;
+    }
+    return g_array_set_size(levels, kept);
+}
+
 Trend *trend_of(const HistorySeries *series, TrendRule rule)
 {
     g_autoptr(GArray) points = series_points(series);
@@ -171,7 +194,7 @@ Trend *trend_of(const HistorySeries *series, TrendRule rule)
         trend->segments = g_array_append_val(g_array_new(false, false, sizeof whole), whole);
         return trend;
     }
-    trend->segments = changepoint_segments(flat, trend->count, (ChangeRule){rule.threshold});
+    trend->segments = find_levels(flat, trend->count, rule);
     add_changes(trend, flat, rule);
     split_off_jump(trend, flat, rule);
     trend->spikes = count_spikes(trend, flat, rule.threshold);
