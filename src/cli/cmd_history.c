@@ -199,6 +199,8 @@ static bool show(Invocation *invocation, bool every_series, GError **error)
         .run = arguments_text(arguments, "run"),
         .in_git_order = history_rank_commits(history, arguments_text(arguments, "repo")) > 1,
         .every_series = every_series,
+        .with_points =
+            arguments_given(arguments, "json") || arguments_given(arguments, "export-json"),
     };
     g_autoptr(GPtrArray) trends = g_ptr_array_new_with_free_func((GDestroyNotify)trend_free);
     bool finished = find_trends(arguments, history, names, view.rule, trends, error);

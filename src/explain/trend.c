@@ -183,6 +183,27 @@ static void warn_of_many_machines(Report *report, const TrendEntry *entries, gui
                     g_hash_table_size(machines));
 }
 
+/* They may be two benchmarks or one that was misspelled, so say what was assumed. */
+static void warn_of_like_names(Report *report, const TrendEntry *entries, guint count)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < count; i++) {
+        char *name = entries[i].trend->series->name;
+        g_autofree char *valid = g_utf8_make_valid(name, -1);
+        g_autofree char *folded = g_utf8_casefold(valid, -1);
+        char *key =
+            g_strchomp(g_strdelimit(g_utf8_normalize(folded, -1, G_NORMALIZE_ALL), ".", ' '));
+        const char *other = g_hash_table_lookup(seen, key);
+        g_hash_table_insert(seen, key, name);
+        if (other && !g_str_equal(other, name)) {
+            report_note(report,
+                        "`%s` and `%s` are spelled differently, so they count as two benchmarks.",
+                        other, name);
+            return;
+        }
+    }
+}
+
 void explain_trends(Report *report, const GPtrArray *trends, const TrendView *view)
 {
     g_autoptr(GArray) array = entries_for(trends, view);
@@ -216,6 +237,7 @@ void explain_trends(Report *report, const GPtrArray *trends, const TrendView *vi
                     charted, wanted);
     add_notes(report, &tally, array->len);
     warn_of_many_machines(report, entries, array->len);
+    warn_of_like_names(report, entries, array->len);
     if (view->every_series)
         explain_overview(report, entries, array->len, view->rule.threshold);
     guint in_terminal = view->every_series ? TERMINAL_CHARTS : charted == 1;

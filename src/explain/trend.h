@@ -12,6 +12,7 @@ typedef struct {
     const char *build, *run; /* for the bisect commands, or NULL */
     bool in_git_order;
     bool every_series; /* also those that did not change */
+    bool with_points;  /* in the document, where they take much memory */
 } TrendView;
 
 /* `trends` holds at least one Trend. */

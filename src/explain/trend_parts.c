@@ -151,13 +151,15 @@ static void document_flip(Report *report, const Trend *trend, const Flip *flip)
     json_set_number(entry, "high_share", flip->high_share);
 }
 
-static void document_series(Report *report, const Trend *trend)
+static void document_series(Report *report, const Trend *trend, bool with_points)
 {
     json_object *entry = append_named(report, "histories", trend->series);
     const Segment *now = &g_array_index(trend->segments, Segment, trend->segments->len - 1);
     json_set_number(entry, "level", now->level);
     json_set_number(entry, "noise", now->noise);
     json_set_integer(entry, "spikes", trend->spikes);
+    if (!with_points)
+        return;
     json_object *commits = json_ensure_array(entry, "commits");
     json_object *values = json_ensure_array(entry, "values");
     for (guint i = 0; i < trend->count; i++) {
@@ -178,5 +180,5 @@ void document_trend(Report *report, const TrendEntry *entry, const TrendView *vi
     for (guint i = 0; i < trend->flips->len; i++)
         document_flip(report, trend, &g_array_index(trend->flips, Flip, i));
     if (view->every_series)
-        document_series(report, trend);
+        document_series(report, trend, view->with_points);
 }

@@ -43,9 +43,33 @@ static void value_column_clear(void *data)
     g_free(((ValueColumn *)data)->unit);
 }
 
+/* Whether the column holds whole numbers that only rise, or only fall. */
+static bool is_counter(const CsvTable *table, guint column)
+{
+    bool rises = false, falls = false;
+    double previous = NAN, number;
+    for (guint row = 0; row < csv_table_rows(table) && !(rises && falls); row++) {
+        if (!csv_table_number(table, row, column, &number, NULL) || number != floor(number))
+            return false;
+        rises |= number > previous;
+        falls |= number < previous;
+        previous = number;
+    }
+    return rises != falls;
+}
+
+/* Seconds since 1970 and spreadsheets' day numbers are large; a benchmark called "date" is not. */
+static bool is_small_number(const CsvTable *table, guint column)
+{
+    double number;
+    return parse_number(csv_table_text(table, 0, column), &number) && number < 20000;
+}
+
 static int find_dates(const CsvTable *table)
 {
     int found = csv_table_find(table, DATE_HEADERS);
+    if (found >= 0 && is_small_number(table, found) && !is_counter(table, found))
+        found = -1;
     for (guint column = 0; found < 0 && column < csv_table_columns(table); column++)
         if (dates_in_column(table, column))
             found = (int)column;
@@ -117,7 +141,8 @@ static GArray *find_values(const CsvTable *table, const Roles *roles)
             g_free(value.title);
             value.title = g_strdup_printf("column %u", column + 1);
         }
-        if (summaries && text_is_one_of(value.title, OTHER_HEADERS))
+        if ((summaries && text_is_one_of(value.title, OTHER_HEADERS)) ||
+            (text_is_one_of(value.title, LABEL_HEADERS "|pr") && is_counter(table, column)))
             value_column_clear(&value);
         else
             g_array_append_val(values, value);

@@ -20,7 +20,7 @@ test_example() {
     succeeds history changes "$EXAMPLE" --build make --run './bench --all'
     expect_text out '^2 regressions, 1 improvement in 2 of 5 benchmarks'
     expect_text out "undoes the gain of $(sed -n 23p "$EXAMPLE" | cut -d, -f1)"
-    expect_text out 'query .*provisional'
+    expect_text out 'query.* is provisional'
     expect_text out 'startup.* flips between two levels'
     expect_text out "whyslower bisect --build make --run './bench --all' \
 $(sed -n 53,54p "$EXAMPLE" | cut -d, -f1 | xargs)"
@@ -63,6 +63,15 @@ test_tables_as_people_save_them() {
     done
     succeeds history changes <(gzip <clean.csv) --json
     expect_found '[["b",20,"c20"]]'
+}
+
+test_columns_are_told_apart() {
+    { echo commit,build,date,hash && step b | awk -F, '{ print $1 "," NR "," $3 "," $3 }'; } >wide.csv
+    succeeds history changes wide.csv --json
+    expect_found '[["date",20,"c20"],["hash",20,"c20"]]'
+    step_table parse | sed '2s/parse/Parse/' >misspelled.csv
+    succeeds history changes misspelled.csv
+    expect_text out 'Parse.* count as two benchmarks'
 }
 
 test_dates_give_the_order() {
