@@ -13,14 +13,49 @@ Label format_measured(double value, const Measure *measure)
     return label;
 }
 
+ShownName shown_name(const char *name)
+{
+    ShownName shown;
+    size_t room = sizeof shown.text - strlen("…");
+    if (g_strlcpy(shown.text, name, room) >= room) {
+        const char *end;
+        g_utf8_validate(shown.text, -1, &end);
+        shown.text[end - shown.text] = 0;
+        g_strlcat(shown.text, "…", sizeof shown.text);
+    }
+    g_strdelimit(g_strdelimit(shown.text, "`", '\''), "\r\n", ' ');
+    return shown;
+}
+
 char *list_names(const GPtrArray *names)
 {
     GString *list = g_string_new(NULL);
     for (guint i = 0; i < MIN(names->len, MOST_NAMES); i++)
-        g_string_append_printf(list, "%s`%s`", i ? ", " : "", (char *)names->pdata[i]);
+        g_string_append_printf(list, "%s`%s`", i ? ", " : "", shown_name(names->pdata[i]).text);
     if (names->len > MOST_NAMES)
         g_string_append_printf(list, " and %u more", names->len - MOST_NAMES);
     return g_string_free(list, false);
+}
+
+size_t explain_shared_prefix(Report *report, const GPtrArray *names)
+{
+    enum { LONG_NAME = 50, LEAST_SAVING = 16 };
+    if (names->len < 2)
+        return 0;
+    const char *first = names->pdata[0];
+    size_t shared = strcspn(first, "( ["), longest = 0;
+    for (guint i = 0; i < names->len; i++) {
+        const char *name = names->pdata[i];
+        longest = MAX(longest, strlen(name));
+        while (shared && (strncmp(name, first, shared) != 0 || !name[shared] ||
+                          !strchr("./:", first[shared - 1])))
+            shared--;
+    }
+    if (longest < LONG_NAME || shared < LEAST_SAVING)
+        return 0;
+    g_autofree char *prefix = g_strndup(first, shared);
+    report_text(report, "Names below start with `%s`", shown_name(prefix).text)->tone = TONE_QUIET;
+    return shared;
 }
 
 void explain_rows_left_out(Report *report, guint rows)
@@ -68,14 +103,14 @@ static void samples_cell(Table *table, const Benchmark *benchmark)
     if (!benchmark->summary.count)
         table_cell(table, TONE_QUIET, "%s", "");
     else
-        table_cell(table, TONE_QUIET, "%u × %.4g", processes, (double)count / processes);
+        table_cell(table, TONE_QUIET, "%u × %.*f", processes, count % processes != 0,
+                   (double)count / processes);
 }
 
-static void add_row(Table *table, const BenchmarkSet *set, const Benchmark *benchmark,
-                    const GPtrArray *extras, bool with_spread)
+static void add_figures(Table *table, const BenchmarkSet *set, const Benchmark *benchmark,
+                        const GPtrArray *extras, bool with_spread)
 {
     Summary summary = benchmark->summary;
-    table_cell(table, TONE_PLAIN, "%s", benchmark->name);
     value_cell(table, TONE_PLAIN, summary.mean, benchmark);
     if (with_spread) {
         double spread = summary.stddev / fabs(summary.mean);
@@ -90,13 +125,19 @@ static void add_row(Table *table, const BenchmarkSet *set, const Benchmark *benc
     }
 }
 
-static void add_table(Report *report, const BenchmarkSet *set, const char *metric,
-                      const GPtrArray *extras)
+static void add_table(Report *report, const BenchmarkSet *set, const char *metric)
 {
     g_autoptr(GPtrArray) rows = main_benchmarks(set, metric);
+    g_autoptr(GPtrArray) extras = metrics_of(set, true, MOST_EXTRA_COLUMNS);
+    g_ptr_array_remove(extras, (char *)metric);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
     bool with_spread = false;
-    for (guint i = 0; i < rows->len; i++)
-        with_spread |= !isnan(((Benchmark *)rows->pdata[i])->summary.stddev);
+    for (guint i = 0; i < rows->len; i++) {
+        const Benchmark *benchmark = rows->pdata[i];
+        with_spread |= !isnan(benchmark->summary.stddev);
+        g_ptr_array_add(names, benchmark->name);
+    }
+    size_t prefix = explain_shared_prefix(report, names);
     g_autofree char *alignment = g_strnfill(2 + 4 * with_spread + extras->len, 'r');
     alignment[0] = 'l';
     Table *table = report_table_without_header(report, alignment);
@@ -107,8 +148,10 @@ static void add_table(Report *report, const BenchmarkSet *set, const char *metri
         table_cell(table, TONE_PLAIN, "%s", spread_headers[i]);
     for (guint i = 0; i < extras->len; i++)
         table_cell(table, TONE_PLAIN, "%s", (char *)extras->pdata[i]);
-    for (guint i = 0; i < MIN(rows->len, MOST_BENCHMARK_ROWS); i++)
-        add_row(table, set, rows->pdata[i], extras, with_spread);
+    for (guint i = 0; i < MIN(rows->len, MOST_BENCHMARK_ROWS); i++) {
+        table_cell(table, TONE_PLAIN, "%s", shown_name((char *)names->pdata[i] + prefix).text);
+        add_figures(table, set, rows->pdata[i], extras, with_spread);
+    }
     explain_rows_left_out(report, rows->len);
 }
 
@@ -132,9 +175,8 @@ static void draw_distributions(Report *report, const BenchmarkSet *set)
 void explain_benchmark_tables(Report *report, const BenchmarkSet *set)
 {
     g_autoptr(GPtrArray) metrics = metrics_of(set, false, MOST_TABLES + 1);
-    g_autoptr(GPtrArray) extras = metrics_of(set, true, MOST_EXTRA_COLUMNS);
     for (guint i = 0; i < MIN(metrics->len, MOST_TABLES); i++)
-        add_table(report, set, metrics->pdata[i], extras);
+        add_table(report, set, metrics->pdata[i]);
     if (metrics->len > MOST_TABLES)
         report_text(report, "More metrics are in the JSON (`--json`).")->tone = TONE_QUIET;
     draw_distributions(report, set);

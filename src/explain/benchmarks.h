@@ -22,8 +22,17 @@ void document_benchmarks(Report *report, const BenchmarkSet *set, const char *si
 /* "12.3 ms", "1.25 GiB/s" */
 Label format_measured(double value, const Measure *measure);
 
+/* A name on one line, not too long, and without the backticks that would mark code. */
+typedef struct {
+    char text[240];
+} ShownName;
+ShownName shown_name(const char *name);
+
 /* The first few of `names`, as "a, b and 3 more". */
 char *list_names(const GPtrArray *names);
+
+/* If long `names` share a package or path, says so and returns its length; otherwise 0. */
+size_t explain_shared_prefix(Report *report, const GPtrArray *names);
 
 /* Says how many rows of a table were left out, if any were. */
 void explain_rows_left_out(Report *report, guint rows);

@@ -53,13 +53,29 @@ static int compare_matches(const void *left, const void *right)
     return a->word == VERDICT_SLOWER ? -order : order;
 }
 
-/* The main Matches, or the secondary ones that differ. */
-static GPtrArray *rows_of(const Scorecard *card, bool main)
+static GPtrArray *main_rows(const Scorecard *card)
 {
+    GPtrArray *rows = g_ptr_array_new();
+    for (guint i = 0; i < card->matches->len; i++)
+        if (match_is_main(scorecard_at(card, i)))
+            g_ptr_array_add(rows, scorecard_at(card, i));
+    g_ptr_array_sort(rows, compare_matches);
+    return rows;
+}
+
+/* The secondary Matches that differ. A CPU time or a bandwidth that follows the time is no news. */
+static GPtrArray *other_rows(const Scorecard *card, const GPtrArray *main)
+{
+    g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < main->len; i++)
+        g_hash_table_insert(by_name, (char *)((Match *)main->pdata[i])->name, main->pdata[i]);
     GPtrArray *rows = g_ptr_array_new();
     for (guint i = 0; i < card->matches->len; i++) {
         Match *match = scorecard_at(card, i);
-        if (match_is_main(match) == main && (main || verdict_differs(&match->verdict)))
+        const Match *leader = g_hash_table_lookup(by_name, match->name);
+        bool follows = leader && measure_is_timed(measure_of(match)) &&
+                       fabs(log(match->verdict.ratio / leader->verdict.ratio)) < 0.02;
+        if (!match_is_main(match) && verdict_differs(&match->verdict) && !follows)
             g_ptr_array_add(rows, match);
     }
     g_ptr_array_sort(rows, compare_matches);
@@ -71,11 +87,11 @@ static bool has_ratio(const Match *match)
     return match->before->summary.mean > 0 && match->after->summary.mean > 0;
 }
 
-static void add_row(Table *table, const Match *match, bool with_metric, bool paired)
+static void add_figures(Table *table, const Match *match, bool with_metric, bool paired)
 {
     Verdict shown = shown_verdict(match), directed = directed_verdict(match);
     Tone tone = verdict_differs(&directed) ? verdict_tone(&directed) : TONE_PLAIN;
-    table_cell(table, TONE_PLAIN, "%s", match->name);
+
     if (with_metric)
         table_cell(table, TONE_QUIET, "%s", measure_of(match)->metric);
     for (int side = 0; side < 2; side++) {
@@ -94,14 +110,19 @@ static void add_row(Table *table, const Match *match, bool with_metric, bool pai
 static void add_table(Report *report, const Scorecard *card, const GPtrArray *rows, bool paired)
 {
     bool with_metric = false;
-    for (guint i = 0; i < rows->len; i++)
-        with_metric |= !g_str_equal(measure_of(rows->pdata[i])->metric, "time");
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (guint i = 0; i < rows->len; i++) {
+        const Match *match = rows->pdata[i];
+        with_metric |= !g_str_equal(measure_of(match)->metric, "time");
+        g_ptr_array_add(names, (char *)match->name);
+    }
+    size_t prefix = explain_shared_prefix(report, names);
     g_autofree char *alignment =
         g_strconcat(with_metric ? "ll" : "l", "rrrr", paired ? "rl" : "l", NULL);
     const char *headers[] = {"benchmark",
                              with_metric ? "metric" : NULL,
-                             card->labels[1] ? card->labels[0] : "the first",
-                             card->labels[1] ? card->labels[1] : "this",
+                             card->labels[1] ? card->labels[0] : "first command",
+                             card->labels[1] ? card->labels[1] : "this one",
                              "change",
                              "interval",
                              paired ? "pairs" : NULL,
@@ -110,64 +131,68 @@ static void add_table(Report *report, const Scorecard *card, const GPtrArray *ro
     for (size_t i = 0; i < G_N_ELEMENTS(headers); i++)
         if (headers[i])
             table_cell(table, TONE_PLAIN, "%s", headers[i]);
-    for (guint i = 0; i < MIN(rows->len, MOST_BENCHMARK_ROWS); i++)
-        add_row(table, rows->pdata[i], with_metric, paired);
+    for (guint i = 0; i < MIN(rows->len, MOST_BENCHMARK_ROWS); i++) {
+        table_cell(table, TONE_PLAIN, "%s", shown_name((char *)names->pdata[i] + prefix).text);
+        add_figures(table, rows->pdata[i], with_metric, paired);
+    }
     explain_rows_left_out(report, rows->len);
 }
 
-static void append_count(GString *text, guint count, const char *what)
+/* "NEW is slower in 2 of 40 benchmarks, most in `parse` (time +12.0%)." */
+static char *difference_headline(const Scorecard *card, const GPtrArray *rows, VerdictWord word,
+                                 guint count)
 {
-    if (count)
-        g_string_append_printf(text, "%s%u %s", text->len ? ", " : "", count, what);
-}
-
-/* "NEW is slower in 2 of 40 benchmarks, most in `parse` (+12.0%)." */
-static char *headline(const Scorecard *card, const GPtrArray *rows, const guint *counts)
-{
-    g_autofree char *subject = card->labels[1]
-                                   ? g_strdup(card->labels[1])
-                                   : g_strdup_printf("Against `%s`, the rest", card->labels[0]);
-    const char *is = card->labels[1] ? "is" : "are";
-    VerdictWord word = counts[VERDICT_SLOWER] ? VERDICT_SLOWER : VERDICT_FASTER;
-    if (!counts[word] && counts[VERDICT_SAME] == rows->len)
-        return g_strdup_printf("%s %s the same in %s.", subject, is,
-                               rows->len > 1 ? "every benchmark" : "this benchmark");
-    if (!counts[word])
-        return g_strdup_printf("%s %s not shown to be slower or faster.", subject, is);
     const Match *top = NULL;
     for (guint i = 0; !top || directed_verdict(top).word != word; i++)
         top = rows->pdata[i];
-    const char *said = word_for(top);
+    const char *said = word_for(top), *label = card->labels[1];
     if (!g_str_equal(said, verdict_word_name(word)))
         said = word == VERDICT_SLOWER ? "worse" : "better";
-    Label change = format_change(shown_verdict(top).ratio);
-    g_autofree char *size =
-        has_ratio(top) ? g_strdup_printf(" (%s %s)", measure_of(top)->metric, change.text) : NULL;
+    ShownName name = shown_name(top->name);
+    g_autofree char *size = g_strdup_printf(
+        "%s %s", measure_of(top)->metric,
+        has_ratio(top) ? format_change(shown_verdict(top).ratio).text : word_for(top));
+    if (!label)
+        return g_strdup_printf("`%s` is %s than `%s` (%s).", name.text, said,
+                               shown_name(card->labels[0]).text, size);
+    if (rows->len == 1)
+        return g_strdup_printf("%s is %s in `%s` (%s).", label, said, name.text, size);
+    return g_strdup_printf("%s is %s in %u of %u benchmarks%s `%s` (%s).", label, said, count,
+                           rows->len, count > 1 ? ", most in" : ":", name.text, size);
+}
+
+static char *headline(const Scorecard *card, const GPtrArray *rows, VerdictWord word, guint count)
+{
+    if (word == VERDICT_SLOWER || word == VERDICT_FASTER)
+        return difference_headline(card, rows, word, count);
     if (!card->labels[1])
-        return g_strdup_printf("`%s` is %s than `%s`%s.", top->name, said, card->labels[0],
-                               size ? size : "");
-    return g_strdup_printf("%s is %s in %u of %u benchmark%s%s `%s`%s.", subject, said,
-                           counts[word], rows->len, plural(rows->len),
-                           counts[word] > 1 ? ", most in" : ":", top->name, size ? size : "");
+        return g_strdup_printf("No command is shown to differ from `%s`.",
+                               shown_name(card->labels[0]).text);
+    if (word == VERDICT_INCONCLUSIVE)
+        return g_strdup_printf("%s is not shown to be slower or faster.", card->labels[1]);
+    return g_strdup_printf("%s is the same%s.", card->labels[1],
+                           rows->len > 1 ? " in every benchmark" : "");
 }
 
 static void add_answer(Report *report, const Scorecard *card, const GPtrArray *rows)
 {
-    guint counts[4] = {0};
-    for (guint i = 0; i < rows->len; i++)
-        counts[directed_verdict(rows->pdata[i]).word]++;
+    static const VerdictWord by_weight[] = {VERDICT_SLOWER, VERDICT_FASTER, VERDICT_INCONCLUSIVE,
+                                            VERDICT_SAME};
     g_autoptr(GString) tally = g_string_new(NULL);
-    append_count(tally, counts[VERDICT_SLOWER], "slower");
-    append_count(tally, counts[VERDICT_FASTER], "faster");
-    append_count(tally, counts[VERDICT_SAME], "the same");
-    append_count(tally, counts[VERDICT_INCONCLUSIVE], "inconclusive");
-    Verdict overall = {counts[VERDICT_SLOWER]         ? VERDICT_SLOWER
-                       : counts[VERDICT_FASTER]       ? VERDICT_FASTER
-                       : counts[VERDICT_INCONCLUSIVE] ? VERDICT_INCONCLUSIVE
-                                                      : VERDICT_SAME};
-    g_autofree char *sentence = headline(card, rows, counts);
-    report_answer(report, verdict_tone(&overall), "%s", sentence);
-    if (rows->len > 1)
+    for (size_t w = 0; w < G_N_ELEMENTS(by_weight); w++) {
+        Verdict kind = {by_weight[w]};
+        guint count = 0;
+        for (guint i = 0; i < rows->len; i++)
+            count += directed_verdict(rows->pdata[i]).word == kind.word;
+        if (count && !tally->len) {
+            g_autofree char *sentence = headline(card, rows, kind.word, count);
+            report_answer(report, verdict_tone(&kind), "%s", sentence);
+        }
+        if (count)
+            g_string_append_printf(tally, "%s%u %s", tally->len ? ", " : "", count,
+                                   verdict_word_name(kind.word));
+    }
+    if (strchr(tally->str, ','))
         report_text(report, "In all: %s.", tally->str);
 }
 
@@ -243,8 +268,8 @@ static void add_notes(Report *report, const GPtrArray *rows, const Policy *polic
 
 void explain_scorecard(Report *report, const Scorecard *card, const Policy *policy, bool paired)
 {
-    g_autoptr(GPtrArray) rows = rows_of(card, true);
-    g_autoptr(GPtrArray) others = rows_of(card, false);
+    g_autoptr(GPtrArray) rows = main_rows(card);
+    g_autoptr(GPtrArray) others = other_rows(card, rows);
     if (rows->len) {
         add_answer(report, card, rows);
         add_table(report, card, rows, paired);

@@ -143,11 +143,29 @@ static bool parse_lines(SuiteFile *file, const char *text, GError **error)
            fail(error, "%s lists no benchmark; give each a [NAME] line", file->path);
 }
 
-SuiteFile *suite_file_parse(const char *text, const char *path, GError **error)
+static SuiteFile *suite_file_new(const char *path)
 {
-    g_autoptr(SuiteFile) file = g_new(SuiteFile, 1);
+    SuiteFile *file = g_new(SuiteFile, 1);
     *file = (SuiteFile){g_strdup(path), section_new("suite", 0),
                         g_ptr_array_new_with_free_func(section_free)};
+    return file;
+}
+
+SuiteFile *suite_file_for_sides(void)
+{
+    SuiteFile *file = suite_file_new("the command line");
+    g_ptr_array_add(file->benchmarks, section_new("", 1));
+    return file;
+}
+
+void suite_file_override(SuiteFile *file, const char *key, const char *value)
+{
+    g_hash_table_insert(file->defaults->settings, g_strdup(key), g_strdup(value));
+}
+
+SuiteFile *suite_file_parse(const char *text, const char *path, GError **error)
+{
+    g_autoptr(SuiteFile) file = suite_file_new(path);
     return parse_lines(file, text, error) ? g_steal_pointer(&file) : NULL;
 }
 

@@ -18,8 +18,13 @@ typedef struct {
 /* Errors start with the path and the line. */
 SuiteFile *suite_file_read(const char *path, GError **error);
 SuiteFile *suite_file_parse(const char *text, const char *path, GError **error);
+/* One benchmark without a name or settings, which runs the sides as they are. */
+SuiteFile *suite_file_for_sides(void);
 void suite_file_free(SuiteFile *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SuiteFile, suite_file_free)
+
+/* Replaces a setting of [suite] with one from the command line. */
+void suite_file_override(SuiteFile *file, const char *key, const char *value);
 
 /* Or NULL. */
 const char *suite_section_get(const SuiteSection *section, const char *key);
