@@ -138,13 +138,17 @@ static bool open_directory(Source *source, const char *side, GError **error)
     return source->digest;
 }
 
+static bool refuse_side(GError **error)
+{
+    g_prefix_error(error, "with --build, a side is a directory or a git revision: ");
+    return false;
+}
+
 static bool open_revision(Source *source, const char *side, GError **error)
 {
     source->commit = git_resolve(NULL, side, error);
-    if (!source->commit) {
-        g_prefix_error(error, "with --build, a side is a directory or a git revision: ");
-        return false;
-    }
+    if (!source->commit)
+        return refuse_side(error);
     if (!locate(NULL, &source->root, &source->prefix)) {
         source->root = g_get_current_dir(); /* a bare repository */
         source->prefix = g_strdup("");
@@ -154,20 +158,25 @@ static bool open_revision(Source *source, const char *side, GError **error)
     return source->digest;
 }
 
+bool source_check(const char *side, GError **error)
+{
+    bool is_directory = g_file_test(side, G_FILE_TEST_IS_DIR);
+    if (is_directory && strchr("./", *side))
+        return true;
+    g_autofree char *commit = git_resolve(NULL, side, is_directory ? NULL : error);
+    if (is_directory && commit)
+        return fail_usage(error, "'%s' is both a directory and a revision: write './%s' or '%s^0'",
+                          side, side, side);
+    return is_directory || commit || refuse_side(error);
+}
+
 Source *source_open(const char *side, GError **error)
 {
     g_autoptr(Source) source = g_new0(Source, 1);
     source->absent = g_ptr_array_new_with_free_func(g_free);
-    bool is_directory = g_file_test(side, G_FILE_TEST_IS_DIR);
-    g_autofree char *namesake = is_directory && *side != '.' ? git_resolve(NULL, side, NULL) : NULL;
-    if (namesake) {
-        g_set_error(error, WS_ERROR, WS_ERROR_USAGE,
-                    "'%s' is both a directory and a revision: write './%s' or '%s^0'", side, side,
-                    side);
-        return NULL;
-    }
-    bool ok =
-        is_directory ? open_directory(source, side, error) : open_revision(source, side, error);
+    bool ok = g_file_test(side, G_FILE_TEST_IS_DIR)
+                  ? source_check(side, error) && open_directory(source, side, error)
+                  : open_revision(source, side, error);
     return ok ? g_steal_pointer(&source) : NULL;
 }
 

@@ -12,6 +12,9 @@ typedef struct {
     GPtrArray *absent; /* submodules that the last copy left empty, as the checkout has them */
 } Source;
 
+/* Whether `side` names one or the other, without reading its files. */
+bool source_check(const char *side, GError **error);
+
 Source *source_open(const char *side, GError **error);
 void source_free(Source *source);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_free)

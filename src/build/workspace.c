@@ -128,6 +128,15 @@ bool workspace_build(Workspace *workspace, GError **error)
     return ok;
 }
 
+static bool bring_back_tree(const Workspace *workspace, GError **error)
+{
+    if (!disk_has(workspace->entry.folder, WORK_ASIDE))
+        return true;
+    g_autofree char *aside = workspace_path(workspace, WORK_ASIDE);
+    tree_remove(workspace->tree);
+    return disk_rename(aside, workspace->tree, error);
+}
+
 bool workspace_build_split(Workspace *workspace, GError **error)
 {
     if (disk_has(workspace->entry.folder, WORK_SPLIT_TREE))
@@ -145,19 +154,15 @@ bool workspace_build_split(Workspace *workspace, GError **error)
     bool ok = disk_rename(workspace->tree, aside, error) &&
               run_final(workspace, pass, flags, error) &&
               disk_rename(workspace->tree, split, error);
-    ok = workspace_restore(workspace, ok ? error : NULL) && ok;
+    ok = bring_back_tree(workspace, ok ? error : NULL) && ok;
     cache_account(&workspace->entry);
     return ok;
 }
 
 bool workspace_restore(const Workspace *workspace, GError **error)
 {
-    if (disk_has(workspace->entry.folder, WORK_ASIDE)) {
-        g_autofree char *aside = workspace_path(workspace, WORK_ASIDE);
-        tree_remove(workspace->tree);
-        if (!disk_rename(aside, workspace->tree, error))
-            return false;
-    }
+    if (!bring_back_tree(workspace, error))
+        return false;
     g_autofree char *saved = workspace_path(workspace, WORK_SAVED);
     g_autoptr(GPtrArray) files = tree_list(saved, NULL);
     for (guint i = 0; files && i < files->len; i++) {

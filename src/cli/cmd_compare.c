@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "cli/layouts.h"
 #include "explain/compare.h"
 
 static bool compare_sides(Invocation *invocation, const Lab *lab, GPtrArray *subjects,
@@ -9,12 +10,15 @@ static bool compare_sides(Invocation *invocation, const Lab *lab, GPtrArray *sub
     bool measured = comparison_run(comparison, error);
     if (measured || dataset_pairs(comparison->dataset) > 0)
         explain_comparison(invocation->report, comparison);
+    if (measured)
+        layouts_report(invocation, comparison);
     return measured;
 }
 
 static bool run_compare(Invocation *invocation, GError **error)
 {
-    return invocation_with_sides(invocation, 2, G_MAXUINT, compare_sides, error);
+    return layouts_check_options(invocation, error) &&
+           invocation_with_sides(invocation, 2, G_MAXUINT, compare_sides, error);
 }
 
 const Command command_compare = {
@@ -32,6 +36,6 @@ const Command command_compare = {
                 "whyslower compare -L level 1,3,9 'gzip -{level} -c data.tar'\n"
                 "whyslower compare --build make --run ./bench --fail-if slower main HEAD",
     .groups = {&verdict_options, &measure_options, &run_options, &parameter_options, &build_options,
-               &remote_options},
+               &layout_options, &remote_options},
     .run = run_compare,
 };

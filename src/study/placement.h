@@ -3,10 +3,10 @@
 
 #include "study/compare.h"
 
-/* Call it before anything else runs the sides, since fresh placement moves their files.
- * Leaves *look NULL, after one run of each, unless they run the same code from different files. */
-bool placement_look(const Lab *lab, Subject *before, Subject *after, Comparison **look,
-                    GError **error);
+/* Call it on a new Comparison of two sides, before it runs and fresh placement moves their files.
+ * It makes the first warm-up run, and leaves *look NULL unless that shows the sides to run the
+ * same code from different files. */
+bool placement_look(Comparison *comparison, Comparison **look, GError **error);
 
 /* Whether the files differ as they lay, and not with fresh placement. `look` may be NULL. */
 bool placement_is_cause(const Comparison *look, const Verdict *fresh);
