@@ -84,6 +84,9 @@ int x86_filler_length(const uint8_t *bytes, uint64_t size);
 /* The GOT slot that a stub jumps through, or 0. */
 uint64_t x86_stub_slot(const Binary *binary, uint64_t address);
 
+/* Whether the address that an instruction makes is next used in a comparison. */
+bool x86_only_compared(const Code *code, guint index);
+
 void aarch64_decode(Code *code);
 int aarch64_filler_length(const uint8_t *bytes, uint64_t size);
 uint64_t aarch64_stub_slot(const Binary *binary, uint64_t address);

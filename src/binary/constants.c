@@ -32,15 +32,16 @@ static Change compare_bytes(Comparer *comparer, uint64_t a, uint64_t b, uint64_t
         const Pointer *right = image_pointer_in(after, b + at, size - at);
         uint64_t next = MIN(left ? left->address - a : size, right ? right->address - b : size);
         uint64_t end = MIN(size, next + 8);
+        bool overhangs = next + 8 > size && before->is_fixed;
         if (memcmp(x + at, y + at, next - at) != 0)
             return CHANGE_DATA;
-        if (left && right && left->address - a == right->address - b) {
+        if (left && right && left->address - a == right->address - b && !overhangs) {
             Change change = compare_pointers(comparer, left, right);
             if (change)
                 return change == CHANGE_UNSURE ? change : CHANGE_DATA;
         } else if (next < size) {
             const Pointer *only = left && left->address - a == next ? left : right;
-            if ((only && only->kind != POINTER_GUESSED) ||
+            if ((only && only->kind != POINTER_GUESSED && !overhangs) ||
                 memcmp(x + next, y + next, end - next) != 0)
                 return CHANGE_DATA;
         }

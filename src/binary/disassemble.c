@@ -1,7 +1,7 @@
 #include "binary/disassemble.h"
 
 #include "binary/names.h"
-#include <Zydis/Zydis.h>
+#include "binary/x86.h"
 #include <capstone.h>
 #include <inttypes.h>
 
@@ -112,26 +112,21 @@ static ZydisFormatter x86_formatter(void)
     return formatter;
 }
 
-static char *x86_text(const uint8_t *bytes, guint size, uint64_t address, const char *name,
-                      uint64_t target)
+static char *x86_text(const Function *function, const Instruction *instruction, const char *name, uint64_t target)
 {
-    ZydisDecoder decoder;
-    ZydisDecodedInstruction decoded;
-    ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
+    ZydisDisassembledInstruction full;
     ZydisFormatter formatter = x86_formatter();
+    uint64_t address = function->address + instruction->offset;
     char text[256], number[24];
-    ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-    if (ZYAN_FAILED(ZydisDecoderDecodeFull(&decoder, bytes, size, &decoded, operands)) ||
-        ZYAN_FAILED(ZydisFormatterFormatInstruction(&formatter, &decoded, operands,
-                                                    decoded.operand_count_visible, text,
-                                                    sizeof text, address, NULL)))
-        return hexadecimal(bytes, size);
+    if (!x86_decode_operands(function, instruction, &full) ||
+        ZYAN_FAILED(ZydisFormatterFormatInstruction(&formatter, &full.info, full.operands,
+                    full.info.operand_count_visible, text, sizeof text, address, NULL)))
+        return hexadecimal(function->code + instruction->offset, instruction->length);
     if (!name)
         return g_strdup(text);
-    for (guint i = 0; i < decoded.operand_count_visible; i++)
-        if (operands[i].type != ZYDIS_OPERAND_TYPE_MEMORY ||
-            operands[i].mem.base == ZYDIS_REGISTER_RIP)
-            ZydisCalcAbsoluteAddress(&decoded, &operands[i], address, &target);
+    for (const ZydisDecodedOperand *each = full.operands; each < full.operands + full.info.operand_count_visible; each++)
+        if (each->type != ZYDIS_OPERAND_TYPE_MEMORY || each->mem.base == ZYDIS_REGISTER_RIP)
+            ZydisCalcAbsoluteAddress(&full.info, each, address, &target);
     g_snprintf(number, sizeof number, "0x%" PRIx64, target);
     return substitute(text, number, name);
 }
@@ -173,7 +168,7 @@ GPtrArray *code_disassemble(const Code *code)
         uint64_t address = function->address + instruction->offset;
         g_ptr_array_add(texts,
                         function->binary->arch == ARCH_X86_64
-                            ? x86_text(bytes, instruction->length, address, name,
+                            ? x86_text(function, instruction, name,
                                        reference ? reference->target : 0)
                             : aarch64_text(capstone, bytes, instruction->length, address, name));
     }

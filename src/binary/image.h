@@ -17,6 +17,7 @@ typedef enum {
     SECTION_CONSTANT, /* what is read-only once relocated */
     SECTION_GOT,
     SECTION_VARIABLE,
+    SECTION_LINKER, /* relocations, symbols and unwind tables */
 } SectionKind;
 
 typedef struct {

@@ -8,7 +8,7 @@
 typedef struct {
     const Code *code; /* NULL if the function is missing */
     GPtrArray *texts;
-    guint count, next, next_padding, next_reference;
+    guint count, next, next_padding;
 } Column;
 
 typedef struct {
@@ -60,18 +60,13 @@ static guint *line_up(const Column columns[2])
     return matches;
 }
 
-static const Reference *references_of(Column *column, guint *count)
+static const Reference *references_of(const Lister *lister, guint which, guint *count)
 {
-    const GArray *all = column->code->references;
-    while (column->next_reference < all->len &&
-           g_array_index(all, Reference, column->next_reference).instruction < column->next)
-        column->next_reference++;
-    *count = 0;
-    while (column->next_reference + *count < all->len &&
-           g_array_index(all, Reference, column->next_reference + *count).instruction ==
-               column->next)
-        ++*count;
-    return *count ? &g_array_index(all, Reference, column->next_reference) : NULL;
+    const Side *side = &lister->comparer->sides[which];
+    const Shape *shape = side_shape(side, lister->pair->sides[which]);
+    guint first = side_reference_index(side, shape, lister->columns[which].next);
+    *count = side_reference_index(side, shape, lister->columns[which].next + 1) - first;
+    return *count ? side_reference(side, shape, first) : NULL;
 }
 
 /* Whether two branches lead to one row, or into the same stretch of changed rows. */
@@ -99,7 +94,7 @@ static bool differs(Lister *lister)
         !targets_line_up(lister, target, code_at(right->code, right->next)->target))
         return true;
     guint counts[2];
-    const Reference *a = references_of(left, &counts[0]), *b = references_of(right, &counts[1]);
+    const Reference *a = references_of(lister, 0, &counts[0]), *b = references_of(lister, 1, &counts[1]);
     for (guint i = 0; i < MIN(counts[0], counts[1]); i++)
         if (compare_references(lister->comparer, &a[i], &b[i]))
             return true;

@@ -18,8 +18,31 @@ static Change compare_outside_sections(Comparer *comparer, uint64_t a, uint64_t 
             return compare_places(comparer, a, b);
         return a == b ? CHANGE_NONE : CHANGE_UNSURE;
     }
-    /* Calls to missing weak functions go to 0, and the file's own header lies there. */
-    return a == b && a <= UINT32_MAX && a % 4096 == 0 ? CHANGE_NONE : CHANGE_UNSURE;
+    /* Before the first section lie the file's own header and, at 0, missing weak functions. */
+    return a == b && count_up_to(before->sections, a) == 0 ? CHANGE_NONE : CHANGE_UNSURE;
+}
+
+static const Section *section_ending_at(const Binary *binary, uint64_t address)
+{
+    const Section *section = image_section_at(binary, address - 1);
+    return section && section->address + section->size == address ? section : NULL;
+}
+
+/* Linkers' labels, such as the end of a section, lie wherever the next thing happens to. */
+static bool is_boundary(const Comparer *comparer, uint64_t a, uint64_t b)
+{
+    const Binary *before = comparer->sides[0].binary, *after = comparer->sides[1].binary;
+    const Section *left = image_section_at(before, a), *right = image_section_at(after, b);
+    if (left && right && left->address != a && right->address != b)
+        return false;
+    bool holds_constants = left && right && left->kind <= SECTION_CONSTANT && right->kind <= SECTION_CONSTANT;
+    const Section *x = section_ending_at(before, a), *y = section_ending_at(after, b);
+    bool ends_alike = x && y && g_str_equal(x->name, y->name);
+    if (holds_constants)
+        return ends_alike && x->kind == SECTION_VARIABLE && share_a_name(comparer, a, b, true);
+    if (left && right && before->has_symbols && after->has_symbols)
+        return share_a_name(comparer, a, b, true);
+    return ends_alike || share_a_name(comparer, a, b, true);
 }
 
 Change compare_targets(Comparer *comparer, uint64_t a, uint64_t b, guint size)
@@ -33,19 +56,14 @@ Change compare_targets(Comparer *comparer, uint64_t a, uint64_t b, guint size)
         return compare_imports(comparer, a, b);
 
     const Section *left = image_section_at(before, a), *right = image_section_at(after, b);
-    bool is_data = !(left && left->kind == SECTION_CODE);
-    /* Linkers' labels, such as the end of a section, lie wherever the next thing happens to. */
-    if (!size && is_data && share_a_name(comparer, a, b, true) &&
-        !(left && left->kind == SECTION_CONSTANT && right && right->kind == SECTION_CONSTANT &&
-          !g_str_has_prefix(image_symbols_at(before, a, &(guint){0})->name, "_")))
+    if (!size && is_boundary(comparer, a, b))
         return CHANGE_NONE;
-    if (!left && !right && !before->is_raw && image_section_at(before, a - 1) &&
-        image_section_at(after, b - 1))
-        return compare_targets(comparer, a - 1, b - 1, 1);
     if (!left || !right)
         return compare_outside_sections(comparer, a, b);
     if (left->kind != right->kind)
         return CHANGE_TARGET;
+    if (left->kind == SECTION_LINKER)
+        return g_str_equal(left->name, right->name) ? CHANGE_NONE : CHANGE_TARGET;
     if (left->kind == SECTION_VARIABLE)
         return compare_variables(comparer, a, b);
     if (left->kind <= SECTION_STUBS && (!size || binary_function_at(before, a))) {
@@ -157,6 +175,25 @@ static bool could_be_address(const Binary *binary, uint64_t number)
     return function && function->address == number;
 }
 
+/* An address that is the same on both sides starts something, or lies among the same bytes. */
+static bool fits_its_place(const Comparer *comparer, uint64_t number)
+{
+    enum { CONTEXT = 8 };
+    const Binary *before = comparer->sides[0].binary, *after = comparer->sides[1].binary;
+    guint count;
+    size_t length;
+    if (image_symbols_at(before, number, &count) || image_symbols_at(after, number, &count))
+        return true;
+    if ((number & 0xffff) == 0 || (number & 0xffff) == 0xffff)
+        return false;
+    const uint8_t *x = image_bytes(before, number - CONTEXT, CONTEXT);
+    const uint8_t *y = image_bytes(after, number - CONTEXT, CONTEXT);
+    if (!x || !y || number % CONTEXT == 0 || memcmp(x, y, CONTEXT) == 0)
+        return true;
+    return !x[CONTEXT - 1] && !y[CONTEXT - 1] && image_text(before, number, &length) &&
+           image_text(after, number, &length);
+}
+
 Change compare_numbers(Comparer *comparer, uint64_t a, uint64_t b)
 {
     const Binary *before = comparer->sides[0].binary, *after = comparer->sides[1].binary;
@@ -167,8 +204,7 @@ Change compare_numbers(Comparer *comparer, uint64_t a, uint64_t b)
                                : CHANGE_INSTRUCTIONS;
     }
     bool plausible = could_be_address(before, a) && could_be_address(after, b);
-    bool is_mask = (a & 0xffff) == 0 || (a & 0xffff) == 0xffff;
-    if (a == b && (!plausible || (is_mask && !image_symbols_at(before, a, &(guint){0}))))
+    if (a == b && (!plausible || !fits_its_place(comparer, a)))
         return CHANGE_NONE;
     Change change = compare_taken_addresses(comparer, a, b);
     return change && a != b && !plausible ? CHANGE_INSTRUCTIONS : change;
@@ -201,11 +237,9 @@ static Change compare_derived(Comparer *comparer, const Reference *a, const Refe
     return past_the_end ? CHANGE_NONE : compare_constants(comparer, a->target, b->target, a->size);
 }
 
-Change compare_references(Comparer *comparer, const Reference *a, const Reference *b)
+static Change compare_by_kind(Comparer *comparer, const Reference *a, const Reference *b)
 {
     Change change;
-    if (a->kind != b->kind)
-        return CHANGE_INSTRUCTIONS;
     switch ((ReferenceKind)a->kind) {
     case REFERENCE_BRANCH:
     case REFERENCE_ACCESS:
@@ -224,4 +258,42 @@ Change compare_references(Comparer *comparer, const Reference *a, const Referenc
         return compare_derived(comparer, a, b);
     }
     return CHANGE_UNSURE;
+}
+
+/* Whether the address ends an array that the function also starts, and is only compared with. */
+static bool ends_array(Comparer *comparer, const Reference *a, const Reference *b)
+{
+    enum { LOOKED_AT = 64 };
+    Side *sides = comparer->sides;
+    const Function *const *own = comparer->assumed->functions;
+    const Shape *left = side_shape(&sides[0], own[0]), *right = side_shape(&sides[1], own[1]);
+    if (own[0]->binary->arch != ARCH_X86_64 || left->reference_count != right->reference_count)
+        return false;
+    const Section *section = image_section_at(sides[0].binary, a->target - 1);
+    guint index = side_reference_index(&sides[0], left, a->instruction);
+    for (guint i = index - MIN(index, LOOKED_AT); section && i < MIN(left->reference_count, index + LOOKED_AT); i++) {
+        uint64_t start = side_reference(&sides[0], left, i)->target;
+        if (start >= section->address && start < a->target && section->kind > SECTION_STUBS &&
+            a->target - start == b->target - side_reference(&sides[1], right, i)->target)
+            return x86_only_compared(side_code(&sides[0], own[0]), a->instruction);
+    }
+    return false;
+}
+
+Change compare_references(Comparer *comparer, const Reference *a, const Reference *b)
+{
+    if (a->kind != b->kind)
+        return CHANGE_INSTRUCTIONS;
+    guint votes = comparer->votes->len, differing = g_hash_table_size(comparer->differing);
+    Change change = compare_by_kind(comparer, a, b);
+    bool taken = a->kind == REFERENCE_ADDRESS || a->kind == REFERENCE_MAYBE_ADDRESS;
+    if (!taken || (!change && votes == comparer->votes->len) || !ends_array(comparer, a, b))
+        return change;
+    /* Its end must then be the end of the same thing. */
+    const Symbol *left = image_symbol_around(comparer->sides[0].binary, a->target - 1);
+    const Symbol *right = image_symbol_around(comparer->sides[1].binary, b->target - 1);
+    g_array_set_size(comparer->votes, votes);
+    if (g_hash_table_size(comparer->differing) > differing)
+        g_hash_table_remove(comparer->differing, &(AddressPair){a->target, b->target});
+    return left && right && left->key != right->key ? change : CHANGE_NONE;
 }

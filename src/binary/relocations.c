@@ -159,8 +159,7 @@ static void guess_pointers(Binary *binary)
     for (guint i = 0; i < binary->sections->len; i++) {
         const Section *section = &g_array_index(binary->sections, Section, i);
         if (!section->data || section->kind <= SECTION_STUBS ||
-            g_str_has_prefix(section->name, ".dyn") || g_str_has_prefix(section->name, ".rela") ||
-            g_str_has_prefix(section->name, ".eh_frame"))
+            section->kind == SECTION_LINKER)
             continue;
         for (uint64_t at = -section->address % 8; at + 8 <= section->size; at += 8) {
             Cursor word = cursor_over(section->data + at, 8);

@@ -62,6 +62,19 @@ void sides_scan(Side sides[2])
         scan(&sides[1]);
 }
 
+guint side_reference_index(const Side *side, const Shape *shape, guint instruction)
+{
+    guint low = 0, high = shape->reference_count;
+    while (low < high) {
+        guint middle = low + (high - low) / 2;
+        if (side_reference(side, shape, middle)->instruction < instruction)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 bool sides_same_shape(const Side sides[2], const Function *before, const Function *after)
 {
     const Shape *a = side_shape(&sides[0], before), *b = side_shape(&sides[1], after);
@@ -81,7 +94,7 @@ const Code *side_code(Side *side, const Function *function)
 static void add_anchor(Side *side, uint64_t address)
 {
     const Section *section = image_section_at(side->binary, address);
-    if (section && section->kind == SECTION_CONSTANT)
+    if (section && section->data && section->kind > SECTION_STUBS)
         g_array_append_val(side->anchors, address);
 }
 

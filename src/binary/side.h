@@ -18,7 +18,7 @@ typedef struct {
     Shape *shapes;             /* by function; NULL until sides_scan() */
     GByteArray *bytes;
     GArray *references, *paddings;
-    GArray *anchors;   /* the addresses in read-only data that anything refers to */
+    GArray *anchors;   /* the addresses in data that anything refers to */
     GHashTable *codes; /* the functions that had to be decoded again */
     GHashTable *keys;  /* the keys of symbols, and how many addresses have each */
 } Side;
@@ -38,6 +38,9 @@ static inline const Reference *side_reference(const Side *side, const Shape *sha
 {
     return &g_array_index(side->references, Reference, shape->references + index);
 }
+
+/* Of the first reference that the instruction, or a later one, makes. */
+guint side_reference_index(const Side *side, const Shape *shape, guint instruction);
 
 bool sides_same_shape(const Side sides[2], const Function *before, const Function *after);
 

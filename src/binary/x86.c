@@ -1,7 +1,5 @@
 /* Decodes x86-64 with Zydis. */
-#include "binary/code.h"
-
-#include <Zydis/Zydis.h>
+#include "binary/x86.h"
 
 enum {
     /* Linkers put no address below this, and thread-local variables seldom reach it. */
@@ -34,6 +32,12 @@ static bool decode(const ZydisDecoder *decoder, const uint8_t *bytes, uint64_t s
                    ZydisDecodedInstruction *decoded)
 {
     return ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(decoder, NULL, bytes, size, decoded));
+}
+
+bool x86_decode_operands(const Function *function, const Instruction *instruction, ZydisDisassembledInstruction *full)
+{
+    ZydisDecoder decoder = decoder_new(false);
+    return ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, function->code + instruction->offset, instruction->length, &full->info, full->operands));
 }
 
 static bool is_rip_relative(const ZydisDecodedInstruction *decoded)
@@ -72,16 +76,12 @@ static guint access_size(const Decoding *d, uint64_t target)
     const Section *section = image_section_at(d->binary, target);
     if (section && section->kind == SECTION_VARIABLE)
         return 1;
-    ZydisDecoder decoder = decoder_new(false);
-    ZydisDecodedInstruction decoded;
-    ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
-    if (ZYAN_FAILED(ZydisDecoderDecodeFull(&decoder,
-                                           d->code->function->code + d->instruction.offset,
-                                           d->decoded.length, &decoded, operands)))
+    ZydisDisassembledInstruction full;
+    if (!x86_decode_operands(d->code->function, &d->instruction, &full))
         return 0;
-    for (guint i = 0; i < decoded.operand_count; i++)
-        if (operands[i].type == ZYDIS_OPERAND_TYPE_MEMORY)
-            return operands[i].size / 8;
+    for (guint i = 0; i < full.info.operand_count; i++)
+        if (full.operands[i].type == ZYDIS_OPERAND_TYPE_MEMORY)
+            return full.operands[i].size / 8;
     return 0;
 }
 

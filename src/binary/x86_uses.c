@@ -1,0 +1,45 @@
+/* What becomes of an address once it is in a register. */
+#include "binary/x86.h"
+
+static ZydisRegister whole(ZydisRegister part)
+{
+    return ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, part);
+}
+
+static bool mentions(const ZydisDisassembledInstruction *full, ZydisRegister held, bool *as_pointer)
+{
+    bool found = false;
+    for (guint i = 0; i < full->info.operand_count; i++) {
+        const ZydisDecodedOperand *operand = &full->operands[i];
+        if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY)
+            *as_pointer |= whole(operand->mem.base) == held || whole(operand->mem.index) == held;
+        found |= operand->type == ZYDIS_OPERAND_TYPE_REGISTER && whole(operand->reg.value) == held;
+    }
+    return found || *as_pointer;
+}
+
+static bool calls_preserve(ZydisRegister held)
+{
+    return held == ZYDIS_REGISTER_RBX || held == ZYDIS_REGISTER_RBP ||
+           (held >= ZYDIS_REGISTER_R12 && held <= ZYDIS_REGISTER_R15);
+}
+
+bool x86_only_compared(const Code *code, guint index)
+{
+    enum { FURTHEST = 256 };
+    ZydisDisassembledInstruction full;
+    if (!x86_decode_operands(code->function, code_at(code, index), &full))
+        return false;
+    if (full.info.mnemonic == ZYDIS_MNEMONIC_CMP || full.operands[0].type != ZYDIS_OPERAND_TYPE_REGISTER)
+        return full.info.mnemonic == ZYDIS_MNEMONIC_CMP;
+    ZydisRegister held = whole(full.operands[0].reg.value);
+    for (guint i = index + 1; i < MIN(code->instructions->len, index + FURTHEST); i++) {
+        bool as_pointer = false;
+        if (!x86_decode_operands(code->function, code_at(code, i), &full) ||
+            (code_at(code, i)->flow == FLOW_CALL && !calls_preserve(held)))
+            return false;
+        if (mentions(&full, held, &as_pointer))
+            return full.info.mnemonic == ZYDIS_MNEMONIC_CMP && !as_pointer;
+    }
+    return false;
+}
