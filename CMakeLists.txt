@@ -46,3 +46,4 @@ target_sources(whyslower PRIVATE ${front})
 
 enable_testing()
 add_subdirectory(tests)
+include(cmake/Install.cmake)

@@ -35,6 +35,10 @@ const OptionGroup measure_options = {
          MAX_RUNS},
         {"max-runs", 'M', OPTION_INTEGER, "N", "Time at most this many runs of each side", NULL, 1,
          MAX_RUNS},
+        {"lockstep", 0, OPTION_FLAG, NULL,
+         "Run two sides at once in alternating slices of one core, so that both meet the same "
+         "noise. "
+         "Only for small single-threaded programs that just compute; others are refused"},
         {"seed", 0, OPTION_INTEGER, "N", "Repeat the random choices of an earlier result", NULL, 0,
          G_MAXUINT32},
         {0},
@@ -88,6 +92,7 @@ bool policy_from_arguments(const Arguments *arguments, Policy *policy, GError **
     if (arguments_text(arguments, "warmup"))
         policy->warmup_runs = arguments_number(arguments, "warmup");
     policy->precision = arguments_number(arguments, "precision") / 100;
+    policy->lockstep = arguments_given(arguments, "lockstep");
     const char *metric = arguments_text(arguments, "metric");
     return (!metric || metric_parse(metric, &policy->metric, error)) &&
            read_gate(arguments, policy, error) && read_run_counts(arguments, policy, error);

@@ -1,6 +1,7 @@
 #include "explain/compare_notes.h"
 
 #include "measure/judge.h"
+#include "measure/lockstep.h"
 #include "stats/humps.h"
 #include "stats/summary.h"
 #include <math.h>
@@ -40,11 +41,30 @@ static char *time_to_answer(const Comparison *comparison, const Verdict *verdict
                                                            : "");
 }
 
+/* A cheap guess at what --lockstep checks properly. */
+static bool suits_lockstep(const Comparison *comparison)
+{
+    const Policy *policy = &comparison->lab.policy;
+    const double mapped_code_bytes = 4 << 20;
+    bool suits = !policy->lockstep && metric_info(policy->metric)->feels_placement &&
+                 comparison->subjects->len == 2 && comparison->stop != STOP_SETTLED;
+    for (guint side = 0; suits && side < 2; side++) {
+        g_autoptr(GArray) walls = dataset_block_means(comparison->dataset, side, METRIC_WALL);
+        double wall_s = summary_of((double *)walls->data, walls->len).mean;
+        double cpu_s = dataset_mean(comparison->dataset, side, METRIC_CPU);
+        suits = cpu_s > 0.01 && fabs(cpu_s / wall_s - 1) < 0.03 &&
+                dataset_mean(comparison->dataset, side, METRIC_MEMORY) <
+                    mapped_code_bytes + lockstep_memory_limit();
+    }
+    return suits;
+}
+
 void explain_inconclusive(Report *report, const Comparison *comparison, guint side)
 {
     g_autofree char *bounds = ruled_out(&comparison->verdicts[side]);
     g_autofree char *outlook = time_to_answer(comparison, &comparison->verdicts[side]);
-    report_text(report, "%s %s", bounds, outlook);
+    const char *hint = " These programs look fit for `--lockstep`, which cancels most noise.";
+    report_text(report, "%s %s%s", bounds, outlook, suits_lockstep(comparison) ? hint : "");
 }
 
 static void note_verdict(Report *report, const Comparison *comparison, guint side)
@@ -149,6 +169,9 @@ void explain_comparison_notes(Report *report, const Comparison *comparison)
     if (((const Subject *)comparison->subjects->pdata[0])->recipe->shares_setup)
         report_note(report, "The sides' `--setup` commands undo each other, so each ran again "
                             "whenever its side's turn came.");
+    if (comparison->lab.policy.lockstep)
+        report_note(report,
+                    "In lockstep, the wall time of a run is the time that it had the core.");
     if (comparison->stop == STOP_INTERRUPTED)
         report_note(report, "Interrupted; this is what was measured until then.");
 }

@@ -23,15 +23,16 @@ static guint32 draw_nonzero(gsl_rng *rng)
     return 1 + gsl_rng_uniform_int(rng, G_MAXINT32);
 }
 
-/* Every other pair mirrors the random one before it. Going first may be an advantage, and a
- * machine may drift; neither can then favour a side, even by a run of luck. */
+/* Two pairs in random order, then the same two reversed. Going first may be an advantage, and a
+ * machine may drift; neither can then favour a side, even by a run of luck. Reversing the very
+ * next pair would let one burst of noise strike the same side in both. */
 static void choose_order(const Lab *lab, const Dataset *dataset, Pair *pair)
 {
-    bool mirrored = dataset_pairs(dataset) % 2;
+    bool reversed = dataset_pairs(dataset) % 4 >= 2;
+    guint model_end = dataset->observations->len - pair->count;
     for (guint i = 0; i < pair->count; i++)
-        pair->order[i] =
-            mirrored ? dataset_at(dataset, dataset->observations->len - 1 - i)->side : i;
-    if (!mirrored)
+        pair->order[i] = reversed ? dataset_at(dataset, model_end - 1 - i)->side : i;
+    if (!reversed)
         gsl_ran_shuffle(lab->rng, pair->order, pair->count, sizeof *pair->order);
 }
 

@@ -12,7 +12,8 @@ typedef struct {
     guint warmup_runs;
     guint min_pairs;
     guint max_pairs;
-    bool gate; /* --fail-if: go on until the interval is clear of the threshold */
+    bool gate;     /* --fail-if: go on until the interval is clear of the threshold */
+    bool lockstep; /* the sides share one core in alternating slices */
 } Policy;
 
 Policy policy_default(void);
