@@ -16,6 +16,7 @@ typedef struct {
     const char *examples;    /* one command on each line */
     /* Ends with NULL. Every command also gets the output options. */
     const OptionGroup *groups[8];
+    bool run_optional; /* it has commands to time of its own, so --build needs no --run */
     /* Whatever is in the Report afterwards is printed and exported, also after an error. */
     bool (*run)(Invocation *invocation, GError **error);
 } Command;

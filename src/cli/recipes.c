@@ -54,8 +54,9 @@ static bool check_counts(const Arguments *arguments, guint sides, GError **error
     return names <= sides || fail_usage(error, "there are %u names for %u sides", names, sides);
 }
 
-static bool check_options(const Arguments *arguments, GError **error)
+static bool check_options(const Invocation *invocation, GError **error)
 {
+    const Arguments *arguments = invocation->arguments;
     for (char **setting = arguments_list(arguments, "env"); *setting; setting++)
         if (**setting == '=' || !strchr(*setting, '='))
             return fail_usage(error, "--env takes NAME=VALUE, not '%s'", *setting);
@@ -63,7 +64,8 @@ static bool check_options(const Arguments *arguments, GError **error)
         return fail_usage(error, "-N and --shell contradict each other");
     if (arguments_given(arguments, "show-output") && arguments_given(arguments, "output"))
         return fail_usage(error, "--show-output and --output contradict each other");
-    if (arguments_given(arguments, "build") && !arguments_given(arguments, "run"))
+    if (arguments_given(arguments, "build") && !arguments_given(arguments, "run") &&
+        !invocation->command->run_optional)
         return fail_usage(error, "--build needs --run, the command to time in each built copy");
     if (arguments_given(arguments, "train") && !arguments_given(arguments, "build"))
         return fail_usage(error, "--train needs --build");
@@ -113,8 +115,7 @@ static Recipe *recipe_for_side(const Invocation *invocation, const char *text, g
 GPtrArray *invocation_recipes(const Invocation *invocation, char *const *sides, GError **error)
 {
     guint count = g_strv_length((char **)sides);
-    if (!check_options(invocation->arguments, error) ||
-        !check_counts(invocation->arguments, count, error))
+    if (!check_options(invocation, error) || !check_counts(invocation->arguments, count, error))
         return NULL;
     GPtrArray *recipes = recipes_new();
     for (guint side = 0; side < count; side++)

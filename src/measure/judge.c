@@ -117,7 +117,7 @@ Verdict judge_evidence(const Evidence *evidence, const Policy *policy)
 }
 
 /* Placement can only touch the time spent in a program's own code. */
-static double allowance_for(const Dataset *dataset, guint side, Metric metric)
+double judge_allowance(const Dataset *dataset, guint side, Metric metric)
 {
     if (!metric_info(metric)->feels_placement)
         return 0;
@@ -158,7 +158,7 @@ static Verdict judge_means(const Dataset *dataset, const GArray *before, const G
 Verdict judge_dataset(const Dataset *dataset, guint side, const Policy *policy)
 {
     Metric metric = policy->metric;
-    double allowance = allowance_for(dataset, side, metric);
+    double allowance = judge_allowance(dataset, side, metric);
     g_autoptr(GArray) before = dataset_block_means(dataset, 0, metric);
     g_autoptr(GArray) after = dataset_block_means(dataset, side, metric);
     if (metric != METRIC_WALL || before->len < 2)

@@ -89,6 +89,17 @@ void screen_end_line(Screen *screen)
     g_string_append_c(out, '\n');
 }
 
+char *text_abridged(const char *text, guint width)
+{
+    guint full = text_width(text);
+    if (full <= width || width < 3)
+        return g_strdup(text);
+    guint tail = width / 2;
+    const char *rest = text + fitting_length(text, full - tail);
+    return g_strdup_printf("%.*s…%s", (int)fitting_length(text, width - tail - 1), text,
+                           text_width(rest) > tail ? g_utf8_next_char(rest) : rest);
+}
+
 static size_t line_length(const char *text, guint width)
 {
     size_t length = MIN(fitting_length(text, width), strcspn(text, "\n")), cut = length;

@@ -18,6 +18,8 @@ const char *series_colour(guint index);
 /* Text that is safe to print on one line. */
 char *screen_line(const char *text);
 guint text_width(const char *text);
+/* Leaves out the middle, since similar names tend to differ at their ends. */
+char *text_abridged(const char *text, guint width);
 
 void screen_put(Screen *screen, const char *colour, const char *text);
 void screen_repeat(Screen *screen, const char *colour, const char *glyph, guint count);

@@ -46,7 +46,8 @@ static bool shrink_to_fit(const Table *table, guint *widths, guint available)
 static void put_row(Screen *screen, const Table *table, guint row, const guint *widths)
 {
     for (guint column = 0; column < table_columns(table); column++) {
-        g_autofree char *text = cell_text(table, row, column);
+        g_autofree char *whole = cell_text(table, row, column);
+        g_autofree char *text = text_abridged(whole, widths[column]);
         Tone tone = row ? table_at(table, row, column)->tone : TONE_QUIET;
         screen_repeat(screen, "", " ", column ? GAP : INDENT);
         screen_field(screen, tone_colour(tone), text, widths[column],
