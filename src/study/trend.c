@@ -29,7 +29,8 @@ static bool is_slope(const double *values, const Segment *first, const Segment *
     if (last == first + 1)
         return reach >= 8 && line_misfit < step_misfit;
     bool between = (first[1].level > first->level) == (last->level > first[1].level);
-    return between && line_misfit < 1.25 * step_misfit;
+    /* The steps have more freedom, which is worth the misfit of a few points. */
+    return between && line_misfit < step_misfit * (1 + 6.0 / (to - from));
 }
 
 static Change change_between(const Trend *trend, const Segment *before, const Segment *after,
