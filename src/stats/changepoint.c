@@ -19,6 +19,7 @@ typedef struct {
     double tolerance; /* as a logarithm */
     double penalty;   /* for one change, in squared standard errors */
     guint max_burst;
+    double wander; /* see measure_wander() */
 } Series;
 
 #define SEGMENT(segments, index) (&g_array_index(segments, Segment, index))
@@ -81,14 +82,30 @@ static Segment describe(const Series *series, guint start, guint end)
     return segment;
 }
 
+/* How much less a long run of values tells than their noise suggests, since each depends on the
+ * one before. Only long segments show it, so all share one estimate. */
+static void measure_wander(Series *series, const GArray *segments)
+{
+    double sum = 0, weights = 0;
+    for (guint i = 0; i < segments->len; i++) {
+        const Segment *segment = SEGMENT(segments, i);
+        double length = segment->end - segment->start;
+        sum += length * length * segment->error * sqrt(length) / noise_within(series, segment);
+        weights += length * length;
+    }
+    series->wander = sum / weights;
+}
+
+static double level_error(const Series *series, const Segment *segment)
+{
+    double length = segment->end - segment->start;
+    return fmax(segment->error, series->wander * noise_within(series, segment) / sqrt(length));
+}
+
 /* At least 1 for two levels that differ both clearly and by enough to matter. */
 static double strength(const Series *series, const Segment *left, const Segment *right)
 {
-    double lengths = (double)(left->end - left->start) / (right->end - right->start);
-    const Segment *longer = lengths > 1 ? left : right, *shorter = lengths > 1 ? right : left;
-    /* Only a long segment shows how far the noise wanders. */
-    double borrowed = longer->error * sqrt(fmax(lengths, 1 / lengths));
-    double needed = sqrt(series->penalty) * hypot(longer->error, fmax(shorter->error, borrowed));
+    double needed = sqrt(series->penalty) * hypot(level_error(series, left), level_error(series, right));
     /* However much the values depend on each other, a level is known as well as one value. */
     needed = fmin(needed, 3.5 * fmax(left->noise, right->noise));
     /* Joined steps of a slope look like wandering noise, which would go on to swallow the rest. */
@@ -177,7 +194,7 @@ static void place_change(const Series *series, Segment *left, Segment *right)
         }
 }
 
-static void find_segments(const Series *series, GArray *segments)
+static void find_segments(Series *series, GArray *segments)
 {
     g_autoptr(GArray) starts =
         partition_optimally(series->values, series->noise, series->count, series->penalty);
@@ -187,8 +204,9 @@ static void find_segments(const Series *series, GArray *segments)
         Segment segment = describe(series, start[0], start[1]);
         g_array_append_val(segments, segment);
     }
-    while (drop_bursts(series, segments) || drop_weakest(series, segments))
-        ;
+    do
+        measure_wander(series, segments);
+    while (drop_bursts(series, segments) || drop_weakest(series, segments));
     for (guint i = 1; i < segments->len; i++)
         place_change(series, SEGMENT(segments, i - 1), SEGMENT(segments, i));
 }
