@@ -1,18 +1,28 @@
-"""How well and how soon `whyslower history` finds changes, beside a windowed t-test in Python."""
+"""How well and how soon `whyslower history` finds changes, beside the ruptures library."""
 
+import json
 import math
 import random
-import statistics
-import time
+import subprocess
 from pathlib import Path
 from typing import Callable, Iterator
 
-from common import print_table, trials, whyslower, work_folder
+from common import ROOT, print_table, timed, trials, whyslower, work_folder
 
 Steps = set[tuple[str, int]]
 Table = dict[str, list[float]]
 Noise = Callable[[random.Random, int], list[float]]
 FOLDER = work_folder("history")
+# PELT in C, with the kernel that bounds what a spike costs.
+RUPTURES = """
+import collections, csv, json, sys, numpy, ruptures
+table = collections.defaultdict(list)
+for _, name, value in list(csv.reader(open(sys.argv[1])))[1:]:
+    table[name].append(float(value))
+search = lambda values: ruptures.KernelCPD("rbf", min_size=5).fit_predict(
+    numpy.log(values), pen=float(sys.argv[2]))[:-1]
+print(json.dumps([[name, int(i)] for name, values in table.items() for i in search(values)]))
+"""
 
 
 def student(rng: random.Random) -> float:
@@ -60,30 +70,16 @@ def write_csv(table: Table, path: Path) -> Path:
     return path
 
 
-def windowed_t_test(table: Table) -> Steps:
-    """The peaks above 7 of Welch's t between the 24 points before and the 12 after."""
-    found: Steps = set()
-    for name, values in table.items():
-        scores = [0.0] * len(values)
-        for i in range(12, len(values) - 11):
-            sides = values[max(0, i - 24) : i], values[i : i + 12]
-            means = [statistics.fmean(side) for side in sides]
-            variance = sum(
-                sum((value - mean) ** 2 for value in side) / len(side) / (len(side) - 1)
-                for side, mean in zip(sides, means)
-            )
-            scores[i] = abs(means[1] - means[0]) / math.sqrt(variance)
-        found |= {
-            (name, i)
-            for i, score in enumerate(scores)
-            if score > 7 and score == max(scores[max(0, i - 6) : i + 7])
-        }
-    return found
+def ruptures(path: Path, penalty: float) -> tuple[Steps, float]:
+    prefix = subprocess.check_output([ROOT / "scripts/need-conda", "ruptures"], text=True).strip()
+    run = timed([f"{prefix}/bin/python", "-c", RUPTURES, path, str(penalty)])
+    return {(name, index) for name, index in json.loads(run.output)}, run.seconds
 
 
 def score(found: Steps, steps: Steps) -> list[str]:
     right = sum(any((name, i + gap) in found for gap in range(-2, 3)) for name, i in steps)
-    return [f"{right}/{len(steps)}", str(len(found) - right), f"{2 * right / (len(found) + len(steps)):.3f}"]
+    f1 = 2 * right / (len(found) + len(steps))
+    return [f"{right}/{len(steps)}", str(len(found) - right), f"{f1:.3f}"]
 
 
 def changes(*words: str | Path) -> tuple[Steps, float, float]:
@@ -94,11 +90,16 @@ def changes(*words: str | Path) -> tuple[Steps, float, float]:
 def accuracy_rows() -> Iterator[list[str]]:
     for title, noise in ("heavy tails and spikes", heavy_tailed), ("wandering", wandering):
         table, steps = make_table(200, 300, noise)
-        found, seconds, _ = changes(write_csv(table, FOLDER / "small.csv"))
+        path = write_csv(table, FOLDER / "small.csv")
+        found, seconds, _ = changes(path)
         yield [title, "whyslower", *score(found, steps), f"{seconds:.2f} s"]
-        start = time.monotonic()
-        found = windowed_t_test(table)
-        yield [title, "windowed t-test", *score(found, steps), f"{time.monotonic() - start:.2f} s"]
+        for penalty in 2, 4, 8:
+            found, seconds = ruptures(path, penalty)
+            yield [title, f"ruptures, penalty {penalty}", *score(found, steps), f"{seconds:.2f} s"]
+
+
+def cost(seconds: float, peak_mib: float) -> list[str]:
+    return [f"{seconds:.1f} s", f"{peak_mib:.0f} MiB"]
 
 
 def scale_rows() -> Iterator[list[str]]:
@@ -107,10 +108,10 @@ def scale_rows() -> Iterator[list[str]]:
         csv, database = write_csv(table, FOLDER / "large.csv"), FOLDER / "large.db"
         database.unlink(missing_ok=True)
         added = whyslower("history", "add", "--db", database, csv)
-        yield [f"{series:,}", "add from CSV", "", f"{added.seconds:.1f} s", f"{added.peak_mib:.0f} MiB"]
+        yield [f"{series:,}", "add from CSV", "", *cost(added.seconds, added.peak_mib)]
         for title, path in ("changes from CSV", csv), ("changes from SQLite", database):
             found, seconds, peak = changes(path)
-            yield [f"{series:,}", title, score(found, steps)[2], f"{seconds:.1f} s", f"{peak:.0f} MiB"]
+            yield [f"{series:,}", title, score(found, steps)[2], *cost(seconds, peak)]
             path.unlink()
 
 
@@ -121,5 +122,7 @@ if __name__ == "__main__":
         accuracy_rows(),
     )
     print_table(
-        "History: series of 1,000 points", ["Series", "Command", "F1", "Time", "Memory"], scale_rows()
+        "History: series of 1,000 points",
+        ["Series", "Command", "F1", "Time", "Memory"],
+        scale_rows(),
     )

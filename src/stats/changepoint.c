@@ -105,7 +105,8 @@ static double level_error(const Series *series, const Segment *segment)
 /* At least 1 for two levels that differ both clearly and by enough to matter. */
 static double strength(const Series *series, const Segment *left, const Segment *right)
 {
-    double needed = sqrt(series->penalty) * hypot(level_error(series, left), level_error(series, right));
+    double needed =
+        sqrt(series->penalty) * hypot(level_error(series, left), level_error(series, right));
     /* However much the values depend on each other, a level is known as well as one value. */
     needed = fmin(needed, 3.5 * fmax(left->noise, right->noise));
     /* Joined steps of a slope look like wandering noise, which would go on to swallow the rest. */
@@ -170,25 +171,36 @@ static double misfit(double value, double level, double noise)
     return 2.5 * log1p(fmin(z * z, 64) / 4);
 }
 
-/* Moves the change between two neighbours to its likeliest point, and finds its range. */
+/* Of the distribution whose density is exp(-cost). It is off by less than the likeliest point. */
+static guint median_position(const double *costs, guint count, double least)
+{
+    double total = 0, sum = 0;
+    for (guint i = 0; i < count; i++)
+        total += exp(least - costs[i]);
+    guint median = 0;
+    while (median + 1 < count && (sum += exp(least - costs[median])) < 0.501 * total)
+        median++;
+    return median;
+}
+
+/* Places the change between two neighbours, and finds its range. */
 static void place_change(const Series *series, Segment *left, Segment *right)
 {
     guint found = right->start;
     guint first = found - MIN(PLACEMENT_REACH, (found - left->start) / 2);
-    guint last = found + MIN(PLACEMENT_REACH, (right->end - found) / 2);
+    guint count = found + MIN(PLACEMENT_REACH, (right->end - found) / 2) - first + 1;
     double noise = 0.8 * fmax(left->noise, right->noise);
-    double costs[2 * PLACEMENT_REACH + 1] = {0};
-    guint best = 0;
-    for (guint i = 1; i <= last - first; i++) {
+    double costs[2 * PLACEMENT_REACH + 1] = {0}, least = 0;
+    for (guint i = 1; i < count; i++) {
         double value = series->values[first + i - 1];
         costs[i] =
             costs[i - 1] + misfit(value, left->level, noise) - misfit(value, right->level, noise);
-        if (costs[i] <= costs[best] + 1e-9)
-            best = i;
+        least = fmin(least, costs[i]);
     }
-    left->end = right->start = right->earliest = right->latest = first + best;
-    for (guint i = 0; i <= last - first; i++)
-        if (costs[i] < costs[best] + PLAUSIBLE) {
+    left->end = first + median_position(costs, count, least);
+    right->start = right->earliest = right->latest = left->end;
+    for (guint i = 0; i < count; i++)
+        if (costs[i] < least + PLAUSIBLE) {
             right->earliest = MIN(right->earliest, first + i);
             right->latest = MAX(right->latest, first + i);
         }

@@ -27,7 +27,7 @@ static bool is_slope(const double *values, const Segment *first, const Segment *
         step_misfit += fmin(1, pow((values[i] - own->level) / rise, 2));
     }
     if (last == first + 1)
-        return reach >= 8 && line_misfit < step_misfit;
+        return reach >= 8 && line_misfit < step_misfit * (1 - 3.0 / (to - from));
     bool between = (first[1].level > first->level) == (last->level > first[1].level);
     /* The steps have more freedom, which is worth the misfit of a few points. */
     return between && line_misfit < step_misfit * (1 + 6.0 / (to - from));
