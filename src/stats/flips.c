@@ -1,6 +1,7 @@
 #include "stats/flips.h"
 
 #include "stats/changepoint.h"
+#include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
 #define FEWEST_POINTS 16
@@ -25,11 +26,13 @@ typedef struct {
 /* Whether the values form two tight clusters, far apart. */
 static bool two_levels(const double *values, guint count, double tolerance, Levels *levels)
 {
-    double bottom = quantile_of(values, count, 0.07), top = quantile_of(values, count, 0.93);
+    g_autofree double *sorted = g_memdup2(values, count * sizeof *values);
+    guint tail = count / 14;
+    double bottom = gsl_stats_select(sorted, 1, count, tail);
+    double top = gsl_stats_select(sorted, 1, count, count - 1 - tail);
     if (bottom <= 0 || top <= bottom * (1 + tolerance))
         return false;
     levels->divide = sqrt(bottom) * sqrt(top);
-    g_autofree double *sorted = g_new(double, count);
     guint lows = 0, highs = 0;
     for (guint i = 0; i < count; i++)
         sorted[values[i] < levels->divide ? lows++ : count - ++highs] = values[i];
