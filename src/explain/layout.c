@@ -86,7 +86,7 @@ static void explain_positions(Report *report, const LayoutStudy *study)
     }
 }
 
-static void explain_spread(Report *report, Spread spread)
+static void explain_spread(Report *report, LayoutSpread spread)
 {
     const char *names[] = {"layout", "placement",
                            isnan(spread.placement) ? "placement and noise" : "noise"};

@@ -8,7 +8,7 @@
  * and NaN where not measured: without `placement`, that is part of `noise`. */
 typedef struct {
     double layout, placement, noise;
-} Spread;
+} LayoutSpread;
 
 typedef struct {
     guint32 seed;    /* 0 if none was picked */
@@ -29,7 +29,7 @@ typedef struct {
     bool layout_matters; /* the two verdicts are shown to differ */
     /* The parts of the as-built difference that were shown to have each cause, or 0. */
     double code_share, layout_share;
-    Spread spread;
+    LayoutSpread spread;
     GArray *seeds;
     GArray *values[2];        /* each side's mean in each layout, with drift taken out */
     double as_built_value[2]; /* on the same scale */

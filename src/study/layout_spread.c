@@ -78,7 +78,7 @@ static double deviation_if_shown(const GArray *variances)
     return variance.low > 0 ? sqrt(variance.estimate) : 0;
 }
 
-Spread layout_spread(const MeasuredLayout *layouts, guint count, Metric metric)
+LayoutSpread layout_spread(const MeasuredLayout *layouts, guint count, Metric metric)
 {
     g_autoptr(GArray) layout = doubles_new(), placement = doubles_new(), noise = doubles_new();
     for (guint i = 0; i < count; i++) {
@@ -88,8 +88,8 @@ Spread layout_spread(const MeasuredLayout *layouts, guint count, Metric metric)
             g_array_append_val(layout, shared);
         }
     }
-    return (Spread){deviation_if_shown(layout), deviation_if_shown(placement),
-                    sqrt(summary_in(noise).mean)};
+    return (LayoutSpread){deviation_if_shown(layout), deviation_if_shown(placement),
+                          sqrt(summary_in(noise).mean)};
 }
 
 GArray *layout_values(const MeasuredLayout *layouts, guint count, guint side, Metric metric,

@@ -14,7 +14,7 @@ typedef struct {
 
 /* Components of variance in a randomised block design, by the method of moments
  * (Searle, Casella and McCulloch, "Variance Components", 1992). */
-Spread layout_spread(const MeasuredLayout *layouts, guint count, Metric metric);
+LayoutSpread layout_spread(const MeasuredLayout *layouts, guint count, Metric metric);
 
 /* One side's mean in each layout; sets `as_built` to its mean as built on the same scale. */
 GArray *layout_values(const MeasuredLayout *layouts, guint count, guint side, Metric metric,
