@@ -51,7 +51,7 @@ def java_class() -> Path:
 
 
 ORDERS = str(FOLDER / "orders")
-SQLITE = Program("SQLite", "CPU", ORDERS, str, 30000, step=100)
+SQLITE = Program("SQLite", "CPU", ORDERS, str, 26400, step=100)
 PROGRAMS = [
     SQLITE,
     Program("sha256sum", "CPU, very short", "sha256sum", lambda n: f"{text_file(n)}", 2500),
