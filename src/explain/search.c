@@ -1,0 +1,37 @@
+#include "explain/search.h"
+
+#include "explain/verdict.h"
+
+void explain_effort(Report *report, const Trials *trials)
+{
+    json_object *effort = json_ensure_object(report->document, "effort");
+    json_set_integer(effort, "candidates", trials->builds);
+    json_set_integer(effort, "pairs", trials->pairs);
+    json_set_integer(effort, "resumed_pairs", trials->recovered_pairs);
+    json_set_number(effort, "building_s", trials->building_s);
+    json_set_number(effort, "measuring_s", trials->measuring_s);
+    guint pairs = trials->pairs - trials->recovered_pairs;
+    if (pairs)
+        report_text(report, "Prepared %u candidate%s in %s, and measured %u pair%s in %s.",
+                    trials->builds, plural(trials->builds), format_seconds(trials->building_s).text,
+                    pairs, plural(pairs), format_seconds(trials->measuring_s).text)
+            ->tone = TONE_QUIET;
+    if (trials->by_means)
+        report_note(report, "The difference lies in occasional slow runs, not in the typical one, "
+                            "so the search compared means. That takes many more pairs.");
+}
+
+char *test_phrase(const Comparison *test)
+{
+    return verdict_phrase(&test->verdicts[1], test->lab.policy.metric);
+}
+
+void document_test(json_object *entry, const Comparison *test)
+{
+    const Verdict *verdict = &test->verdicts[1];
+    json_set_text(entry, "verdict", verdict_word_name(verdict->word));
+    json_set_number(entry, "ratio", verdict->ratio);
+    json_set_number(entry, "low", verdict->low);
+    json_set_number(entry, "high", verdict->high);
+    json_set_integer(entry, "pairs", verdict->pairs);
+}

@@ -1,0 +1,14 @@
+/* What `bisect` and `factors` both have to say. */
+#pragma once
+
+#include "report/report.h"
+#include "study/trials.h"
+
+/* The builds and pairs that a search took, in words and as the document's `effort`. */
+void explain_effort(Report *report, const Trials *trials);
+
+/* A test's verdict as a phrase; see verdict_phrase(). */
+char *test_phrase(const Comparison *test);
+
+/* Sets `verdict`, `ratio`, `low`, `high` and `pairs`. */
+void document_test(json_object *entry, const Comparison *test);
