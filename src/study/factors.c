@@ -1,0 +1,323 @@
+#include "study/factors.h"
+
+#include "study/covering.h"
+#include <math.h>
+
+enum { MAX_SETS = 4, MAX_ROUNDS = 4, SHARPENING_BLOCKS = 40 };
+
+static void setting_free(void *data)
+{
+    g_free(((Setting *)data)->values);
+    g_free(data);
+}
+
+static Candidate *side_under(FactorSearch *search, const guint8 *values, guint side)
+{
+    g_autofree char *id = search->design.name_side(search->design.data, values, side);
+    return trials_candidate(search->trials, id);
+}
+
+static Setting *setting_for(FactorSearch *search, const guint8 *values)
+{
+    guint count = search->design.count;
+    for (guint i = 0; i < search->settings->len; i++) {
+        Setting *known = search->settings->pdata[i];
+        if (memcmp(known->values, values, count) == 0)
+            return known;
+    }
+    Setting *setting = g_new0(Setting, 1);
+    setting->values = g_memdup2(values, count);
+    for (guint i = 0; i < count; i++)
+        setting->active += values[i] != 0;
+    setting->before = side_under(search, values, 0);
+    setting->after = side_under(search, values, 1);
+    g_ptr_array_add(search->settings, setting);
+    return setting;
+}
+
+/* The same with the factors from `first` up to `end` off. */
+static Setting *setting_without(FactorSearch *search, const Setting *setting, guint first,
+                                guint end)
+{
+    g_autofree guint8 *values = g_memdup2(setting->values, search->design.count);
+    memset(values + first, 0, end - first);
+    return setting_for(search, values);
+}
+
+bool setting_includes(const FactorSearch *search, const Setting *whole, const Setting *part)
+{
+    for (guint i = 0; i < search->design.count; i++)
+        if (part->values[i] && part->values[i] != whole->values[i])
+            return false;
+    return true;
+}
+
+const char *setting_failure(const Setting *setting)
+{
+    return setting->before->failure ? setting->before->failure : setting->after->failure;
+}
+
+FactorSearch *factor_search_new(Trials *trials, Design design)
+{
+    FactorSearch *search = g_new0(FactorSearch, 1);
+    search->trials = trials;
+    search->design = design;
+    search->settings = g_ptr_array_new_with_free_func(setting_free);
+    search->confirmed = g_ptr_array_new();
+    search->combinations = 1;
+    g_autofree guint8 *values = g_new(guint8, design.count);
+    for (guint i = 0; i < design.count; i++) {
+        values[i] = design.sizes[i] - 1;
+        search->combinations *= design.sizes[i];
+    }
+    search->everything = setting_for(search, values);
+    return search;
+}
+
+void factor_search_free(FactorSearch *search)
+{
+    g_ptr_array_unref(search->confirmed);
+    g_ptr_array_unref(search->settings);
+    g_free(search);
+}
+
+static bool try_sides(FactorSearch *search, Setting *setting, GError **error)
+{
+    return trials_try(search->trials, setting->before, error) &&
+           (setting_failure(setting) || trials_try(search->trials, setting->after, error));
+}
+
+static bool screen(FactorSearch *search, Setting *setting, GError **error)
+{
+    if (setting->refuted || (setting->test && setting->holds))
+        return true;
+    if (!try_sides(search, setting, error))
+        return false;
+    setting->screened = true;
+    return setting_failure(setting) ||
+           trials_screen(search->trials, setting->before, setting->after, search->question,
+                         &setting->holds, error);
+}
+
+/* With a `ceiling`, a test that finds nothing goes on until it rules out a change of that size. */
+static bool test(FactorSearch *search, Setting *setting, double ceiling, GError **error)
+{
+    if (!try_sides(search, setting, error))
+        return false;
+    if (setting_failure(setting) || setting->before == setting->after)
+        return true;
+    Cutoff cutoff = {search->question, ceiling};
+    setting->test = trials_test(search->trials, setting->before, setting->after, &cutoff, error);
+    if (!setting->test)
+        return false;
+    setting->screened = true;
+    setting->holds = test_confirms(setting->test, search->question.direction);
+    /* Several tests are run, and one may pass by luck, so all the pairs together have to agree. */
+    Question question = search->question;
+    question.careful = true;
+    if (setting->holds && setting != search->everything &&
+        !trials_screen(search->trials, setting->before, setting->after, question, &setting->holds,
+                       error))
+        return false;
+    setting->refuted = !setting->holds;
+    return true;
+}
+
+/* Turns off what it can of the factors from `first` up to `end`, by halves: Junker 2004,
+ * "QuickXplain: preferred explanations and relaxations for over-constrained problems". */
+static bool reduce(FactorSearch *search, Setting **setting, guint first, guint end, GError **error)
+{
+    Setting *fewer = setting_without(search, *setting, first, end);
+    if (fewer == *setting)
+        return true;
+    if (!screen(search, fewer, error))
+        return false;
+    if (fewer->holds)
+        *setting = fewer;
+    if (fewer->holds || end - first == 1)
+        return true;
+    guint middle = (first + end) / 2;
+    return reduce(search, setting, first, middle, error) &&
+           reduce(search, setting, middle, end, error);
+}
+
+/* Another minimal set must lack a member of this one, so look again without each in turn:
+ * Reiter 1987, "A theory of diagnosis from first principles". */
+static bool collect_sets(FactorSearch *search, Setting *start, GPtrArray *sets, GError **error)
+{
+    if (sets->len >= MAX_SETS)
+        return true;
+    if (!screen(search, start, error))
+        return false;
+    if (!start->holds)
+        return true;
+    Setting *minimal = NULL;
+    for (guint i = 0; i < sets->len && !minimal; i++)
+        if (setting_includes(search, start, sets->pdata[i]))
+            minimal = sets->pdata[i];
+    if (!minimal) {
+        minimal = start;
+        if (!reduce(search, &minimal, 0, search->design.count, error))
+            return false;
+        g_ptr_array_add(sets, minimal);
+    }
+    for (guint i = 0; i < search->design.count; i++)
+        if (minimal->values[i] &&
+            !collect_sets(search, setting_without(search, start, i, i + 1), sets, error))
+            return false;
+    return true;
+}
+
+static bool is_full_design(const FactorSearch *search)
+{
+    return search->combinations <= FACTORS_FULL_DESIGN && !search->design.between_sides;
+}
+
+/* Screens the design's rows: all of a full one, else until one shows the difference. */
+static bool screen_rows(FactorSearch *search, Setting **start, GError **error)
+{
+    const Design *design = &search->design;
+    bool full = is_full_design(search);
+    g_autoptr(GPtrArray) rows = full ? covering_all(design->sizes, design->count)
+                                     : covering_pairs(design->sizes, design->count);
+    for (guint i = 0; i < rows->len && (full || !(*start)->holds); i++) {
+        Setting *setting = setting_for(search, rows->pdata[i]);
+        if (!screen(search, setting, error))
+            return false;
+        if (setting->holds)
+            *start = setting;
+    }
+    return true;
+}
+
+int setting_fewest_first(const void *left, const void *right)
+{
+    return (int)(*(Setting *const *)left)->active - (int)(*(Setting *const *)right)->active;
+}
+
+static bool is_minimal(const FactorSearch *search, const Setting *setting)
+{
+    for (guint i = 0; i < search->settings->len; i++) {
+        const Setting *other = search->settings->pdata[i];
+        if (other != setting && other->holds && setting_includes(search, setting, other))
+            return false;
+    }
+    return setting->holds;
+}
+
+static bool screen_design(FactorSearch *search, GError **error)
+{
+    Setting *start = search->everything;
+    if (is_full_design(search))
+        return screen_rows(search, &start, error);
+    g_autoptr(GPtrArray) sets = g_ptr_array_new();
+    return (start->holds || screen_rows(search, &start, error)) &&
+           collect_sets(search, start, sets, error);
+}
+
+/* Tests a set, and the set without each member. Sets `stands` if all agree with the screens. */
+static bool confirm(FactorSearch *search, Setting *setting, bool *stands, GError **error)
+{
+    if (!test(search, setting, 0, error))
+        return false;
+    *stands = setting->holds;
+    if (!*stands)
+        return true;
+    double size = fabs(log(setting->test->verdicts[1].ratio));
+    double ceiling = fmax(0.75 * size, log1p(search->trials->lab.policy.threshold));
+    for (guint i = 0; i < search->design.count && *stands; i++) {
+        if (!setting->values[i])
+            continue;
+        Setting *fewer = setting_without(search, setting, i, i + 1);
+        if (!test(search, fewer, ceiling, error))
+            return false;
+        *stands = !fewer->holds;
+    }
+    return true;
+}
+
+/* Sets `settled` unless a test overturned a screen, which calls for another look. */
+static bool confirm_minimal_sets(FactorSearch *search, bool *settled, GError **error)
+{
+    g_ptr_array_set_size(search->confirmed, 0);
+    g_autoptr(GPtrArray) minimal = g_ptr_array_new();
+    for (guint i = 0; i < search->settings->len; i++)
+        if (is_minimal(search, search->settings->pdata[i]))
+            g_ptr_array_add(minimal, search->settings->pdata[i]);
+    g_ptr_array_sort(minimal, setting_fewest_first);
+    *settled = true;
+    for (guint i = 0; i < MIN(minimal->len, MAX_SETS); i++) {
+        bool stands = false;
+        /* It may seem minimal only because a smaller set has since been refuted. */
+        Setting *setting = minimal->pdata[i];
+        if (!reduce(search, &setting, 0, search->design.count, error) ||
+            !confirm(search, setting, &stands, error))
+            return false;
+        if (stands && !g_ptr_array_find(search->confirmed, setting, NULL))
+            g_ptr_array_add(search->confirmed, setting);
+        *settled = *settled && stands;
+    }
+    g_ptr_array_sort(search->confirmed, setting_fewest_first);
+    return true;
+}
+
+/* Asks whether a set gives about three quarters of the whole, which has to be known well first. */
+static bool ask_for_most(FactorSearch *search, GError **error)
+{
+    Trials *trials = search->trials;
+    const Match *whole =
+        trials_match(trials, search->everything->before, search->everything->after);
+    while (whole->effect.error > fabs(whole->effect.change) / 20 &&
+           whole->log_ratios->len < SHARPENING_BLOCKS &&
+           whole->spent_s < trials->lab.policy.max_time_s)
+        if (!trials_sample(trials, whole->before, whole->after, error))
+            return false;
+    search->question.present = fabs(whole->effect.change);
+    search->question.absent = search->question.present / 2;
+    return true;
+}
+
+/* With everything on the full Policy applies, so that `same` can be said and stalls are seen. */
+static bool test_everything(FactorSearch *search, GError **error)
+{
+    Trials *trials = search->trials;
+    Setting *all = search->everything,
+            *none = setting_without(search, all, 0, search->design.count);
+    bool between = search->design.between_sides;
+    /* Values may clash when they are all on; with all of them off there is no such excuse. */
+    if (!between && !try_sides(search, all, error))
+        return false;
+    Setting *first = setting_failure(all) && !between ? none : all;
+    if (!trials_require(trials, first->before, error) ||
+        !trials_require(trials, first->after, error))
+        return false;
+    first->test = trials_test(trials, first->before, first->after, NULL, error);
+    if (!first->test)
+        return false;
+    double change = log(first->test->verdicts[1].ratio);
+    search->question = trials_question(trials, between && change < 0 ? -1 : 1, fmax(0, change));
+    search->question.careful = !is_full_design(search);
+    first->screened = true;
+    first->holds = test_confirms(first->test, search->question.direction);
+    first->refuted = !first->holds;
+    return !between || !first->holds || ask_for_most(search, error);
+}
+
+bool factor_search_run(FactorSearch *search, GError **error)
+{
+    if (!test_everything(search, error))
+        return false;
+    bool settled = search->design.between_sides && !search->everything->holds;
+    for (guint round = 0; !settled && round < MAX_ROUNDS; round++)
+        if (!screen_design(search, error) || !confirm_minimal_sets(search, &settled, error))
+            return false;
+    return true;
+}
+
+bool factor_search_saw_difference(const FactorSearch *search)
+{
+    for (guint i = 0; i < search->settings->len; i++)
+        if (((const Setting *)search->settings->pdata[i])->holds)
+            return true;
+    return false;
+}
