@@ -65,17 +65,30 @@ void explain_rows_left_out(Report *report, guint rows)
             ->tone = TONE_QUIET;
 }
 
-/* The main or the secondary metrics, in order of appearance. */
-static GPtrArray *metrics_of(const BenchmarkSet *set, bool secondary, guint limit)
+/* In order of appearance. */
+static GPtrArray *metrics_of(const GPtrArray *benchmarks, guint limit)
 {
     GPtrArray *metrics = g_ptr_array_new();
-    for (guint i = 0; i < set->benchmarks->len && metrics->len < limit; i++) {
-        const Benchmark *benchmark = set->benchmarks->pdata[i];
-        if (benchmark->secondary == secondary &&
-            !g_ptr_array_find(metrics, benchmark->measure.metric, NULL))
-            g_ptr_array_add(metrics, (char *)benchmark->measure.metric);
+    for (guint i = 0; i < benchmarks->len && metrics->len < limit; i++) {
+        const char *metric = ((Benchmark *)benchmarks->pdata[i])->measure.metric;
+        if (!g_ptr_array_find(metrics, metric, NULL))
+            g_ptr_array_add(metrics, (char *)metric);
     }
     return metrics;
+}
+
+/* The first few secondary metrics of the benchmarks whose main one is `metric`. */
+static GPtrArray *metrics_beside(const BenchmarkSet *set, const char *metric)
+{
+    g_autoptr(GPtrArray) beside = g_ptr_array_new();
+    for (guint i = 0; i < set->benchmarks->len; i++) {
+        Benchmark *benchmark = set->benchmarks->pdata[i];
+        const Benchmark *main =
+            benchmark->secondary ? benchmark_set_find(set, benchmark->name, metric) : NULL;
+        if (main && !main->secondary)
+            g_ptr_array_add(beside, benchmark);
+    }
+    return metrics_of(beside, MOST_EXTRA_COLUMNS);
 }
 
 static GPtrArray *main_benchmarks(const BenchmarkSet *set, const char *metric)
@@ -128,8 +141,7 @@ static void add_figures(Table *table, const BenchmarkSet *set, const Benchmark *
 static void add_table(Report *report, const BenchmarkSet *set, const char *metric)
 {
     g_autoptr(GPtrArray) rows = main_benchmarks(set, metric);
-    g_autoptr(GPtrArray) extras = metrics_of(set, true, MOST_EXTRA_COLUMNS);
-    g_ptr_array_remove(extras, (char *)metric);
+    g_autoptr(GPtrArray) extras = metrics_beside(set, metric);
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     bool with_spread = false;
     for (guint i = 0; i < rows->len; i++) {
@@ -174,7 +186,8 @@ static void draw_distributions(Report *report, const BenchmarkSet *set)
 
 void explain_benchmark_tables(Report *report, const BenchmarkSet *set)
 {
-    g_autoptr(GPtrArray) metrics = metrics_of(set, false, MOST_TABLES + 1);
+    g_autoptr(GPtrArray) main = main_benchmarks(set, NULL);
+    g_autoptr(GPtrArray) metrics = metrics_of(main, MOST_TABLES + 1);
     for (guint i = 0; i < MIN(metrics->len, MOST_TABLES); i++)
         add_table(report, set, metrics->pdata[i]);
     if (metrics->len > MOST_TABLES)
@@ -190,8 +203,30 @@ Block *explain_benchmark_source(Report *report, const BenchmarkSet *set, const c
                          set->machine ? set->machine : "");
 }
 
+/* In a table that someone typed they may be slips; but `ls -l` is not `ls -L`. */
+static void note_lookalikes(Report *report, const BenchmarkSet *set, const char *label)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < set->benchmarks->len; i++) {
+        char *name = ((Benchmark *)set->benchmarks->pdata[i])->family;
+        g_autofree char *normal = g_utf8_normalize(name, -1, G_NORMALIZE_NFKC);
+        g_autofree char *key = g_strchomp(g_strdelimit(g_utf8_casefold(normal, -1), ".", ' '));
+        const char *other = g_hash_table_lookup(seen, key);
+        if (other && !g_str_equal(other, name)) {
+            report_note(report,
+                        "%s has both `%s` and `%s`, which are kept apart. If they are one "
+                        "benchmark, spell them alike.",
+                        label, shown_name(other).text, shown_name(name).text);
+            return;
+        }
+        g_hash_table_insert(seen, g_steal_pointer(&key), name);
+    }
+}
+
 void explain_benchmark_doubts(Report *report, const BenchmarkSet *set, const char *label)
 {
+    if (g_strcmp0(set->format, "CSV") == 0)
+        note_lookalikes(report, set, label);
     if (set->failed->len) {
         g_autofree char *names = list_names(set->failed);
         report_note(report, "Failed or not measured in %s: %s.", label, names);

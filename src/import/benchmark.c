@@ -57,13 +57,15 @@ Benchmark *benchmark_set_find(const BenchmarkSet *set, const char *name, const c
     return g_hash_table_lookup(set->index, &key);
 }
 
-/* One spelling for each name, however its accents were stored. */
+/* One spelling for each name, however its accents and spaces were stored. */
 static char *tidy(const char *text)
 {
     if (g_str_is_ascii(text))
         return g_strstrip(g_strdup(text));
     g_autofree char *valid = g_utf8_make_valid(text, -1);
-    return g_strstrip(g_utf8_normalize(valid, -1, G_NORMALIZE_NFC));
+    g_autoptr(GString) spaced = g_string_new(valid);
+    g_string_replace(spaced, "\u00a0", " ", 0);
+    return g_strstrip(g_utf8_normalize(spaced->str, -1, G_NORMALIZE_NFC));
 }
 
 char *benchmark_qualified_name(const char *family, const char *variant)

@@ -10,6 +10,7 @@
 #define NAME_HEADERS "name|benchmark|benchmark name|command|test|test name|method|function|case"
 #define VALUE_HEADERS \
     "value|real time|wall time|wall|time|duration|elapsed|runtime|latency|throughput|score|result"
+#define PARAMETER_HEADERS "size|threads|input|length|args|argument|dataset"
 #define PROCESS_HEADERS "process|fork|launch|pid"
 #define INDEX_HEADERS "run|iteration|index|sample|trial|repetition|rep|round|n|#|id"
 
@@ -18,6 +19,8 @@ typedef struct {
     Reader *reader;
     const CsvTable *table;
     int name, value, unit, process, variant, mean;
+    bool iterations;       /* rows are iterations of one process, unless `process` says more */
+    GArray *parameters;    /* the columns that tell benchmarks of one name apart */
     GHashTable *processes; /* a Benchmark to the last process that it was seen in */
 } Layout;
 
@@ -67,7 +70,7 @@ static Measure cached_measure(const Layout *layout, guint row, int column, Measu
 static void add_value(const Layout *layout, Benchmark *benchmark, guint row, double value)
 {
     const char *process = text_at(layout, row, layout->process);
-    if (layout->process < 0) {
+    if (layout->process < 0 && !layout->iterations) {
         benchmark_end_process(benchmark);
     } else {
         if (g_strcmp0(g_hash_table_lookup(layout->processes, benchmark), process) != 0)
@@ -86,13 +89,48 @@ static const char *name_at(const Layout *layout, guint row)
     return name;
 }
 
+/* "size=100, threads=2", or NULL. */
+static char *parameters_at(const Layout *layout, guint row)
+{
+    if (!layout->parameters->len)
+        return NULL;
+    GString *text = g_string_new(NULL);
+    for (guint i = 0; i < layout->parameters->len; i++) {
+        int column = g_array_index(layout->parameters, int, i);
+        g_autofree char *header = g_ascii_strdown(csv_table_header(layout->table, column), -1);
+        const char *own = strpbrk(header, "_:");
+        g_string_append_printf(text, "%s%s=%s", i ? ", " : "",
+                               own && own[1] ? own + 1 + (own[1] == ' ') : header,
+                               text_at(layout, row, column));
+    }
+    return g_string_free(text, false);
+}
+
+/* "Old" and "OLD" are one side. NULL without such a column. */
+static char *side_at(const Layout *layout, guint row)
+{
+    return layout->variant < 0 ? NULL : g_ascii_strdown(text_at(layout, row, layout->variant), -1);
+}
+
+typedef Benchmark *Finder(BenchmarkSet *set, const char *family, const char *variant,
+                          Measure measure);
+
+static Benchmark *benchmark_at(const Layout *layout, guint row, Finder *find, Measure measure)
+{
+    g_autofree char *parameters = parameters_at(layout, row);
+    g_autofree char *side = side_at(layout, row);
+    if (!side)
+        return find(layout->reader->set, name_at(layout, row), parameters, measure);
+    g_autofree char *family = benchmark_qualified_name(name_at(layout, row), parameters);
+    return find(layout->reader->set, family, side, measure);
+}
+
 static void read_runs(const Layout *layout)
 {
     MeasureCache cache = {0};
     for (guint row = 0; row < csv_table_rows(layout->table) && !layout->reader->fault; row++) {
-        Benchmark *benchmark = benchmark_set_ensure(
-            layout->reader->set, name_at(layout, row), text_at(layout, row, layout->variant),
-            cached_measure(layout, row, layout->value, &cache));
+        Benchmark *benchmark = benchmark_at(layout, row, benchmark_set_ensure,
+                                            cached_measure(layout, row, layout->value, &cache));
         add_value(layout, benchmark, row, number_at(layout, row, layout->value));
     }
 }
@@ -113,9 +151,8 @@ static void read_summaries(const Layout *layout)
     int max = csv_table_find(table, "max"), count = csv_table_find(table, "runs|rounds|count|n");
     MeasureCache cache = {0};
     for (guint row = 0; row < csv_table_rows(table) && !layout->reader->fault; row++) {
-        Benchmark *benchmark = benchmark_set_add(layout->reader->set, name_at(layout, row),
-                                                 text_at(layout, row, layout->variant),
-                                                 cached_measure(layout, row, layout->mean, &cache));
+        Benchmark *benchmark = benchmark_at(layout, row, benchmark_set_add,
+                                            cached_measure(layout, row, layout->mean, &cache));
         Summary summary = {reader_count(number_at(layout, row, count))};
         summary.mean = number_at(layout, row, layout->mean);
         summary.stddev = statistic_at(layout, row, stddev, benchmark);
@@ -126,10 +163,30 @@ static void read_summaries(const Layout *layout)
     }
 }
 
+static bool is_parameter(const CsvTable *table, guint column)
+{
+    const char *header = csv_table_header(table, column);
+    return text_is_one_of(header, PARAMETER_HEADERS) ||
+           g_ascii_strncasecmp(header, "param", strlen("param")) == 0;
+}
+
+/* Text that differs between rows may name them. */
+static bool holds_names(const Layout *layout, int column)
+{
+    if (column == layout->unit || column == layout->process || column == layout->variant ||
+        csv_table_is_numeric(layout->table, column))
+        return false;
+    for (guint row = 1; row < csv_table_rows(layout->table); row++)
+        if (strcmp(text_at(layout, row, column), text_at(layout, 0, column)) != 0)
+            return true;
+    return column == 0;
+}
+
 static bool holds_measurements(const Layout *layout, guint column)
 {
     return (int)column != layout->process && (int)column != layout->variant &&
            (int)column != layout->name &&
+           !(layout->name >= 0 && is_parameter(layout->table, column)) &&
            !text_is_one_of(csv_table_header(layout->table, column), INDEX_HEADERS) &&
            csv_table_is_numeric(layout->table, column);
 }
@@ -143,9 +200,9 @@ static void read_column(const Layout *layout, guint column)
     for (guint row = 0; row < csv_table_rows(layout->table); row++) {
         if (!*text_at(layout, row, (int)column))
             continue; /* columns may differ in length */
-        Benchmark *benchmark =
-            benchmark_set_ensure(layout->reader->set, name, text_at(layout, row, layout->variant),
-                                 cached_measure(layout, row, (int)column, &cache));
+        g_autofree char *side = side_at(layout, row);
+        Benchmark *benchmark = benchmark_set_ensure(
+            layout->reader->set, name, side, cached_measure(layout, row, (int)column, &cache));
         add_value(layout, benchmark, row, number_at(layout, row, (int)column));
     }
 }
@@ -164,16 +221,18 @@ static int only_measurements(const Layout *layout)
     return found;
 }
 
-/* Text in the first column and numbers in the second need no header. */
+/* Of two columns, one with text and one with numbers, neither needs a header. */
 static void guess_columns(Layout *layout)
 {
     const CsvTable *table = layout->table;
-    if (layout->name < 0 && csv_table_columns(table) == 2 && layout->variant < 0 &&
-        layout->unit < 0 && layout->process < 0 &&
-        csv_table_is_numeric(table, 0) != csv_table_is_numeric(table, 1))
-        layout->name = csv_table_is_numeric(table, 0);
+    for (int column = 0; csv_table_columns(table) == 2 && column < 2 && layout->name < 0; column++)
+        if (holds_names(layout, column) && csv_table_is_numeric(table, !column))
+            layout->name = column;
     if (layout->name >= 0 && layout->value < 0 && layout->mean < 0)
         layout->value = only_measurements(layout);
+    for (int column = 0; column < (int)csv_table_columns(table); column++)
+        if (is_parameter(table, column))
+            g_array_append_val(layout->parameters, column);
 }
 
 static void read_layout(Layout *layout)
@@ -190,12 +249,10 @@ static void read_layout(Layout *layout)
     if (layout->name >= 0)
         return reader_fault(layout->reader, "no column is headed \"value\", \"time\" or \"mean\"");
     for (guint column = 0; column < csv_table_columns(table); column++) {
-        bool known = (int)column == layout->unit || (int)column == layout->process ||
-                     (int)column == layout->variant;
+        if (layout->mean >= 0 || (layout->value >= 0 && holds_names(layout, (int)column)))
+            return reader_fault(layout->reader, "no column is headed \"name\" or \"benchmark\"");
         if (holds_measurements(layout, column))
             read_column(layout, column);
-        else if (!known && !csv_table_is_numeric(table, column) && layout->value >= 0)
-            return reader_fault(layout->reader, "no column is headed \"name\" or \"benchmark\"");
     }
 }
 
@@ -205,6 +262,7 @@ void table_read(Reader *reader, const char *text, size_t size)
     if (!table)
         return;
     g_autoptr(GHashTable) processes = g_hash_table_new(NULL, NULL);
+    g_autoptr(GArray) parameters = g_array_new(false, false, sizeof(int));
     Layout layout = {
         .reader = reader,
         .table = table,
@@ -214,9 +272,11 @@ void table_read(Reader *reader, const char *text, size_t size)
         .process = csv_table_find(table, PROCESS_HEADERS),
         .variant = csv_table_find(table, "side|variant|version|job|config"),
         .mean = csv_table_find(table, "mean|average|avg"),
+        .iterations = csv_table_find(table, "iteration|iterations") >= 0,
+        .parameters = parameters,
         .processes = processes,
     };
     reader->set->format = "CSV";
-    reader->set->rival_variants = true;
+    reader->set->rival_variants = layout.variant >= 0;
     read_layout(&layout);
 }
