@@ -5,7 +5,13 @@
  * a call that never returns, are taken last. */
 #include "binary/aarch64.h"
 
-typedef enum { HOLDS_NOTHING, HOLDS_PAGE, HOLDS_ADDRESS, HOLDS_THREAD_POINTER } Holds;
+typedef enum {
+    HOLDS_NOTHING,
+    HOLDS_PAGE,
+    HOLDS_ADDRESS,
+    HOLDS_ELEMENT, /* an address plus an unknown index */
+    HOLDS_THREAD_POINTER
+} Holds;
 
 typedef struct {
     uint64_t value;
@@ -59,9 +65,11 @@ static Use complete(const Tracer *tracer, Value base, int64_t offset, guint size
                base.holds != HOLDS_NOTHING};
     if (base.holds == HOLDS_THREAD_POINTER)
         use.target += TLS_BASE + tracer->function->binary->tls_shift;
-    if (base.holds == HOLDS_ADDRESS)
+    if (base.holds == HOLDS_ELEMENT)
+        use.size = 0;
+    if (base.holds == HOLDS_ADDRESS || base.holds == HOLDS_ELEMENT)
         use.kind = REFERENCE_DERIVED;
-    if (base.holds == HOLDS_ADDRESS || base.holds == HOLDS_NOTHING)
+    if (base.holds != HOLDS_PAGE && base.holds != HOLDS_THREAD_POINTER)
         use.blanked = 0;
     return use;
 }
@@ -81,7 +89,8 @@ static Use trace_add_immediate(const Tracer *tracer, State *state, uint32_t word
         (source.holds == HOLDS_THREAD_POINTER && !source.slot))
         source.holds = HOLDS_NOTHING;
     Use use = complete(tracer, source, subtracts ? -amount : amount, 0);
-    set_register(state, bit_field(word, 0, 5), (Value){use.target, use.found ? HOLDS_ADDRESS : 0});
+    Holds result = use.kind == REFERENCE_DERIVED ? source.holds : HOLDS_ADDRESS;
+    set_register(state, bit_field(word, 0, 5), (Value){use.target, use.found ? result : 0});
     return use;
 }
 
@@ -104,7 +113,7 @@ static Use trace_load_or_store(const Tracer *tracer, State *state, uint32_t word
 
     Value from = state->registers[base];
     bool fixed_offset = (pair || scaled || unscaled) && !writes_back;
-    if (!fixed_offset || (from.holds != HOLDS_ADDRESS && !scaled) ||
+    if (!fixed_offset || (from.holds != HOLDS_ADDRESS && from.holds != HOLDS_ELEMENT && !scaled) ||
         (from.holds == HOLDS_THREAD_POINTER && !from.slot))
         from.holds = HOLDS_NOTHING;
     Use use = complete(tracer, from, offset, (1 + pair) << scale);
@@ -165,6 +174,15 @@ static bool writes_general_register(uint32_t word)
            (word & 0xfff00000) == 0xd5300000; /* mrs */
 }
 
+static Value element_of(const State *state, uint32_t add)
+{
+    Value base = state->registers[bit_field(add, 5, 5)];
+    if (base.holds != HOLDS_ADDRESS && base.holds != HOLDS_ELEMENT)
+        base = state->registers[bit_field(add, 16, 5)];
+    bool known = base.holds == HOLDS_ADDRESS || base.holds == HOLDS_ELEMENT;
+    return (Value){base.value, known ? HOLDS_ELEMENT : HOLDS_NOTHING};
+}
+
 static Use trace_word(const Tracer *tracer, State *state, uint32_t word, uint64_t address)
 {
     guint destination = bit_field(word, 0, 5);
@@ -184,6 +202,8 @@ static Use trace_word(const Tracer *tracer, State *state, uint32_t word, uint64_
         return trace_load_or_store(tracer, state, word);
     if ((word & 0xffe0ffe0) == 0xaa0003e0) /* mov */
         set_register(state, destination, state->registers[bit_field(word, 16, 5)]);
+    else if ((word & 0xff000000) == 0x8b000000) /* add, of two registers */
+        set_register(state, destination, element_of(state, word));
     else if (is_thread_pointer_read(word) && tracer->reads_thread_pointer)
         set_register(state, destination, (Value){.holds = HOLDS_THREAD_POINTER});
     else if (writes_general_register(word))

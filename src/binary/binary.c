@@ -127,6 +127,9 @@ static bool has_short_name(const Function *function, const char *name)
     if (!function->symbol)
         return false;
     g_autofree char *plain = symbol_display_name(function->symbol, false);
+    char *tier = function->binary->is_raw ? g_strrstr(plain, " [") : NULL;
+    if (tier)
+        *tier = '\0';
     g_autofree char *tail = g_strconcat("::", name, NULL);
     return g_str_equal(plain, name) || g_str_has_suffix(plain, tail);
 }

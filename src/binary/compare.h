@@ -46,7 +46,13 @@ Change compare_references(Comparer *comparer, const Reference *a, const Referenc
 /* What two addresses lead to. `size` is how many bytes are used there, or 0 if any may be. */
 Change compare_targets(Comparer *comparer, uint64_t a, uint64_t b, guint size);
 
-/* The same for numbers that may be addresses or constants. */
+/* The same for addresses that an instruction takes, which may lie outside what they stand for. */
+Change compare_taken_addresses(Comparer *comparer, uint64_t a, uint64_t b);
+
+/* Whether the address ends an array that the function also starts, and is only compared with. */
+bool ends_array(Comparer *comparer, const Reference *a, const Reference *b);
+
+/* compare_targets() for numbers that may be addresses or constants. */
 Change compare_numbers(Comparer *comparer, uint64_t a, uint64_t b);
 
 /* compare_targets() for read-only data, for instructions, and for variables. */

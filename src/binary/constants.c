@@ -59,18 +59,53 @@ static bool only_zeros(const Binary *binary, uint64_t address, uint64_t size)
     return size == 0 || (bytes && !image_pointer_in(binary, address, size));
 }
 
-/* Whether a range holds only strings that the other side has too. Linkers keep the strings of
- * discarded functions, wherever they happen to fall. */
-static bool only_stray_text(const Comparer *comparer, guint which, uint64_t address, uint64_t end,
-                            uint64_t other_address)
+static bool has_unused_string(Side *side, const Section *section, const char *text, size_t size)
 {
-    const Section *other = image_section_at(comparer->sides[!which].binary, other_address);
-    for (size_t length = 0; address < end; address += length + 1) {
-        const char *text = image_text(comparer->sides[which].binary, address, &length);
-        if (!text || (length && !memmem(other->data, other->size, text, length + 1)))
+    const uint8_t *end = section->data + section->size;
+    for (const uint8_t *at = section->data; (at = memmem(at, end - at, text, size)); at++) {
+        uint64_t address = section->address + (at - section->data);
+        if ((at == section->data || !g_ascii_isprint(at[-1]) || address % 8 == 0) &&
+            !side_is_anchor(side, address, false))
+            return true;
+    }
+    return false;
+}
+
+/* Whether an extent, from the byte at which it starts to differ, holds only strings that lie unused
+ * on the other side too. Linkers keep those of discarded code, wherever they happen to fall. */
+static bool ends_in_stray_text(Comparer *comparer, guint which, const uint64_t starts[2],
+                               uint64_t from, uint64_t extent)
+{
+    Side *other = &comparer->sides[!which];
+    const Binary *binary = comparer->sides[which].binary;
+    const uint8_t *bytes = image_bytes(binary, starts[which], extent);
+    while (from > 0 && from < extent && g_ascii_isprint(bytes[from - 1]) && bytes[from] &&
+           (starts[which] + from) % 8)
+        from--;
+    for (size_t length = 0; from < extent; from += length + 1) {
+        const char *text = image_text(binary, starts[which] + from, &length);
+        if (!text ||
+            (length && (from == 0 ||
+                        !has_unused_string(other, image_section_at(other->binary, starts[!which]),
+                                           text, length + 1))))
             return false;
     }
     return true;
+}
+
+static bool only_stray_text_differs(Comparer *comparer, const uint64_t starts[2],
+                                    const uint64_t extents[2])
+{
+    uint64_t common = MIN(extents[0], extents[1]), same = 0;
+    const uint8_t *x = image_bytes(comparer->sides[0].binary, starts[0], common);
+    const uint8_t *y = image_bytes(comparer->sides[1].binary, starts[1], common);
+    if (!x || !y || extents[0] == extents[1] ||
+        image_pointer_in(comparer->sides[0].binary, starts[0], common))
+        return false;
+    while (same < common && x[same] == y[same])
+        same++;
+    return same > 0 && ends_in_stray_text(comparer, 0, starts, same, extents[0]) &&
+           ends_in_stray_text(comparer, 1, starts, same, extents[1]);
 }
 
 /* A string may go on past the next anchor, since linkers let strings share their ends. */
@@ -117,9 +152,7 @@ static Change compare_nameless(Comparer *comparer, uint64_t a, uint64_t b)
         return CHANGE_DATA;
     if (change && same_string && length + 1 >= MAX(extents[0], extents[1]))
         return CHANGE_NONE;
-    if (change && extents[0] != extents[1] && (same_string || only_zeros(sides[0].binary, a, 1)) &&
-        !compare_bytes(comparer, a, b, 1) && only_stray_text(comparer, 0, a, a + extents[0], b) &&
-        only_stray_text(comparer, 1, b, b + extents[1], a))
+    if (change && only_stray_text_differs(comparer, (uint64_t[]){a, b}, extents))
         return CHANGE_NONE;
     /* Without symbols, the next anchor may be the middle of this very table. */
     if (!change && length < 4 && !(by_symbols && sides[0].binary->has_symbols) &&

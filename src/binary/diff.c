@@ -5,6 +5,7 @@
 
 struct BinaryDiff {
     Comparer comparer;
+    bool copies; /* both sides are one program */
     GArray *pairs;
     guint *pair_of[2]; /* by function */
     guint counts[FUNCTION_STATUS_COUNT];
@@ -168,7 +169,8 @@ BinaryDiff *binary_diff_new(Binary *before, Binary *after, GError **error)
     diff->pairs = g_array_new(false, false, sizeof(FunctionPair));
     diff->pair_of[0] = g_new(guint, before->functions->len);
     diff->pair_of[1] = g_new(guint, after->functions->len);
-    if (same_image(before, after))
+    diff->copies = same_image(before, after);
+    if (diff->copies)
         pair_copies(diff);
     else
         compare_all(diff);
@@ -230,7 +232,7 @@ FunctionPair binary_diff_compare(BinaryDiff *diff, const Function *before, const
     for (guint i = 0; i < comparer->votes->len; i++) {
         const Vote *vote = &g_array_index(comparer->votes, Vote, i);
         if (vote->addresses[0] != vote->addresses[1])
-            mark_changed(&pair, before->binary == after->binary ? CHANGE_TARGET : CHANGE_UNSURE);
+            mark_changed(&pair, diff->copies ? CHANGE_TARGET : CHANGE_UNSURE);
     }
     return pair;
 }

@@ -112,7 +112,8 @@ static ZydisFormatter x86_formatter(void)
     return formatter;
 }
 
-static char *x86_text(const Function *function, const Instruction *instruction, const char *name, uint64_t target)
+static char *x86_text(const Function *function, const Instruction *instruction, const char *name,
+                      uint64_t target)
 {
     ZydisDisassembledInstruction full;
     ZydisFormatter formatter = x86_formatter();
@@ -120,11 +121,13 @@ static char *x86_text(const Function *function, const Instruction *instruction, 
     char text[256], number[24];
     if (!x86_decode_operands(function, instruction, &full) ||
         ZYAN_FAILED(ZydisFormatterFormatInstruction(&formatter, &full.info, full.operands,
-                    full.info.operand_count_visible, text, sizeof text, address, NULL)))
+                                                    full.info.operand_count_visible, text,
+                                                    sizeof text, address, NULL)))
         return hexadecimal(function->code + instruction->offset, instruction->length);
     if (!name)
         return g_strdup(text);
-    for (const ZydisDecodedOperand *each = full.operands; each < full.operands + full.info.operand_count_visible; each++)
+    for (const ZydisDecodedOperand *each = full.operands;
+         each < full.operands + full.info.operand_count_visible; each++)
         if (each->type != ZYDIS_OPERAND_TYPE_MEMORY || each->mem.base == ZYDIS_REGISTER_RIP)
             ZydisCalcAbsoluteAddress(&full.info, each, address, &target);
     g_snprintf(number, sizeof number, "0x%" PRIx64, target);
@@ -166,11 +169,10 @@ GPtrArray *code_disassemble(const Code *code)
         g_autofree char *name = target_text(code, instruction, reference);
         const uint8_t *bytes = function->code + instruction->offset;
         uint64_t address = function->address + instruction->offset;
-        g_ptr_array_add(texts,
-                        function->binary->arch == ARCH_X86_64
-                            ? x86_text(function, instruction, name,
-                                       reference ? reference->target : 0)
-                            : aarch64_text(capstone, bytes, instruction->length, address, name));
+        g_ptr_array_add(
+            texts, function->binary->arch == ARCH_X86_64
+                       ? x86_text(function, instruction, name, reference ? reference->target : 0)
+                       : aarch64_text(capstone, bytes, instruction->length, address, name));
     }
     if (capstone)
         cs_close(&capstone);

@@ -42,7 +42,8 @@ static SectionKind section_kind(const char *name, const GElf_Shdr *header)
                                                                             : SECTION_CODE;
     if (header->sh_type == SHT_NOBITS)
         return SECTION_VARIABLE;
-    if (g_str_has_prefix(name, ".dyn") || g_str_has_prefix(name, ".rela") || g_str_has_prefix(name, ".eh_frame"))
+    if (g_str_has_prefix(name, ".dyn") || g_str_has_prefix(name, ".rela") ||
+        g_str_has_prefix(name, ".eh_frame"))
         return SECTION_LINKER;
     if (g_str_has_prefix(name, ".got"))
         return SECTION_GOT;

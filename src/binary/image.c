@@ -1,5 +1,6 @@
 #include "binary/image.h"
 
+#include "base/cursor.h"
 #include "binary/debug.h"
 
 Binary *image_new(const char *path, Arch arch)
@@ -99,6 +100,14 @@ const char *image_text(const Binary *binary, uint64_t address, size_t *length)
         size++;
     *length = size;
     return size < room && !text[size] && g_utf8_validate_len(text, size, NULL) ? text : NULL;
+}
+
+uint64_t image_table_entry(const Binary *binary, uint64_t table, uint64_t index)
+{
+    const uint8_t *bytes = image_bytes(binary, table + 4 * index, 4);
+    Cursor cursor = cursor_over(bytes, bytes ? 4 : 0);
+    int32_t offset = (int32_t)cursor_u32(&cursor);
+    return offset ? table + offset : 0;
 }
 
 const Symbol *image_symbols_at(const Binary *binary, uint64_t address, guint *count)

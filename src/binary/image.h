@@ -86,6 +86,9 @@ const uint8_t *image_bytes(const Binary *binary, uint64_t address, uint64_t size
 /* The text at `address` and its length, if it is printable and ends with a NUL; else NULL. */
 const char *image_text(const Binary *binary, uint64_t address, size_t *length);
 
+/* Where an entry leads in a table of 32-bit offsets from its start; 0 for an empty one. */
+uint64_t image_table_entry(const Binary *binary, uint64_t table, uint64_t index);
+
 /* The symbols that start at `address`, the preferred one first. */
 const Symbol *image_symbols_at(const Binary *binary, uint64_t address, guint *count);
 /* The preferred symbol whose extent holds `address`, or NULL. */

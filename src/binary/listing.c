@@ -94,7 +94,8 @@ static bool differs(Lister *lister)
         !targets_line_up(lister, target, code_at(right->code, right->next)->target))
         return true;
     guint counts[2];
-    const Reference *a = references_of(lister, 0, &counts[0]), *b = references_of(lister, 1, &counts[1]);
+    const Reference *a = references_of(lister, 0, &counts[0]),
+                    *b = references_of(lister, 1, &counts[1]);
     for (guint i = 0; i < MIN(counts[0], counts[1]); i++)
         if (compare_references(lister->comparer, &a[i], &b[i]))
             return true;

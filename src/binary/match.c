@@ -71,7 +71,8 @@ static uint64_t target_traits(const Matcher *matcher, guint which, const Referen
         return constant ? hash_bytes(constant, reference->size) : 0;
     }
     const Pointer *first = image_pointer_in(binary, reference->target, 1);
-    if ((text = image_text(binary, first ? first->target : reference->target, &length)) && length >= 2)
+    if ((text = image_text(binary, first ? first->target : reference->target, &length)) &&
+        length >= 2)
         return hash_bytes(text, length);
     bool named = matcher->sides[0].binary->has_symbols == matcher->sides[1].binary->has_symbols;
     const Symbol *symbol = named ? image_symbol_around(binary, reference->target) : NULL;

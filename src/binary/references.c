@@ -35,7 +35,8 @@ static bool is_boundary(const Comparer *comparer, uint64_t a, uint64_t b)
     const Section *left = image_section_at(before, a), *right = image_section_at(after, b);
     if (left && right && left->address != a && right->address != b)
         return false;
-    bool holds_constants = left && right && left->kind <= SECTION_CONSTANT && right->kind <= SECTION_CONSTANT;
+    bool holds_constants =
+        left && right && left->kind <= SECTION_CONSTANT && right->kind <= SECTION_CONSTANT;
     const Section *x = section_ending_at(before, a), *y = section_ending_at(after, b);
     bool ends_alike = x && y && g_str_equal(x->name, y->name);
     if (holds_constants)
@@ -71,99 +72,6 @@ Change compare_targets(Comparer *comparer, uint64_t a, uint64_t b, guint size)
         return size ? worse(place, compare_constants(comparer, a, b, size)) : place;
     }
     return compare_constants(comparer, a, b, left->kind == SECTION_GOT && !size ? 8 : size);
-}
-
-/* A symbol near OLD's address that lies just as near to NEW's. */
-static const Symbol *common_neighbour(const Comparer *comparer, uint64_t a, uint64_t b)
-{
-    enum { REACH = 4352, LOOKED_AT = 16 }; /* as far as GCC puts a section anchor from its data */
-    const GArray *symbols = comparer->sides[0].binary->symbols;
-    guint middle = count_up_to(symbols, a);
-    const Symbol *best = NULL;
-    uint64_t nearest = REACH + 1;
-    for (guint i = middle - MIN(middle, LOOKED_AT); i < MIN(symbols->len, middle + LOOKED_AT);
-         i++) {
-        const Symbol *symbol = &g_array_index(symbols, Symbol, i);
-        uint64_t end = symbol->address + symbol->size;
-        uint64_t distance = a < symbol->address ? symbol->address - a : a - MIN(a, end);
-        if (symbol->size && !symbol->is_function && distance < nearest &&
-            share_a_name(comparer, symbol->address, b + (symbol->address - a), false)) {
-            best = symbol;
-            nearest = distance;
-        }
-    }
-    return best;
-}
-
-static bool refers_into(const Comparer *comparer, const Symbol *symbol)
-{
-    const Side *side = &comparer->sides[0];
-    const Shape *shape = side_shape(side, comparer->assumed->functions[0]);
-    for (guint i = 0; i < shape->reference_count; i++)
-        if (side_reference(side, shape, i)->target - symbol->address < symbol->size)
-            return true;
-    return false;
-}
-
-/* Compilers point just outside an array, for the end of a loop or for `table[i - 1]`. Such an
- * address lands on whatever the linker put there, which is something else on each side. */
-static const Symbol *array_meant(Comparer *comparer, uint64_t a, uint64_t b)
-{
-    const Symbol *left = image_symbol_around(comparer->sides[0].binary, a);
-    const Symbol *right = image_symbol_around(comparer->sides[1].binary, b);
-    if ((left && right && left->key == right->key) ||
-        (left && !side_key_count(&comparer->sides[1], left->key)) ||
-        (right && !side_key_count(&comparer->sides[0], right->key)))
-        return NULL;
-    const Symbol *array = common_neighbour(comparer, a, b);
-    if (!array)
-        return NULL;
-    bool is_end = a == array->address + array->size && refers_into(comparer, array);
-    if (!left && !right) {
-        const Section *section = image_section_at(comparer->sides[0].binary, a);
-        return !section || section->kind == SECTION_VARIABLE || (is_end && a != b) ? array : NULL;
-    }
-    bool are_starts = left && right && left->address == a && right->address == b;
-    return is_end || !are_starts ? array : NULL;
-}
-
-/* The converse: an address that lands on the same thing on both sides, but means what follows. */
-static Change compare_following_table(Comparer *comparer, uint64_t a, uint64_t b)
-{
-    enum { LARGEST_BIAS = 1024 }; /* a character's code times the size of an entry */
-    const Binary *binary = comparer->sides[0].binary;
-    const Section *section = image_section_at(binary, a);
-    guint next = count_up_to(binary->symbols, a), count;
-    size_t length;
-    if (!section || section->kind != SECTION_CONSTANT || image_symbols_at(binary, a, &count) ||
-        jump_table_starts_at(comparer, a))
-        return CHANGE_NONE;
-    const uint8_t *previous = image_bytes(binary, a - 1, 1);
-    if (image_text(binary, a, &length) && length > 1 && (length > 3 || !previous || !*previous))
-        return CHANGE_NONE;
-    for (; next < binary->symbols->len; next++) {
-        const Symbol *table = &g_array_index(binary->symbols, Symbol, next);
-        uint64_t distance = table->address - a;
-        if (distance > LARGEST_BIAS)
-            break;
-        if (table->size && share_a_name(comparer, table->address, b + distance, false) &&
-            compare_targets(comparer, table->address, b + distance, 0))
-            return CHANGE_UNSURE;
-    }
-    return CHANGE_NONE;
-}
-
-static Change compare_taken_addresses(Comparer *comparer, uint64_t a, uint64_t b)
-{
-    guint votes = comparer->votes->len;
-    Change change = compare_targets(comparer, a, b, 0);
-    if (!change && votes == comparer->votes->len)
-        return compare_following_table(comparer, a, b);
-    const Symbol *array = comparer->assumed ? array_meant(comparer, a, b) : NULL;
-    if (!array)
-        return change;
-    g_array_set_size(comparer->votes, votes);
-    return compare_targets(comparer, array->address, b + (array->address - a), 0);
 }
 
 static bool could_be_address(const Binary *binary, uint64_t number)
@@ -258,26 +166,6 @@ static Change compare_by_kind(Comparer *comparer, const Reference *a, const Refe
         return compare_derived(comparer, a, b);
     }
     return CHANGE_UNSURE;
-}
-
-/* Whether the address ends an array that the function also starts, and is only compared with. */
-static bool ends_array(Comparer *comparer, const Reference *a, const Reference *b)
-{
-    enum { LOOKED_AT = 64 };
-    Side *sides = comparer->sides;
-    const Function *const *own = comparer->assumed->functions;
-    const Shape *left = side_shape(&sides[0], own[0]), *right = side_shape(&sides[1], own[1]);
-    if (own[0]->binary->arch != ARCH_X86_64 || left->reference_count != right->reference_count)
-        return false;
-    const Section *section = image_section_at(sides[0].binary, a->target - 1);
-    guint index = side_reference_index(&sides[0], left, a->instruction);
-    for (guint i = index - MIN(index, LOOKED_AT); section && i < MIN(left->reference_count, index + LOOKED_AT); i++) {
-        uint64_t start = side_reference(&sides[0], left, i)->target;
-        if (start >= section->address && start < a->target && section->kind > SECTION_STUBS &&
-            a->target - start == b->target - side_reference(&sides[1], right, i)->target)
-            return x86_only_compared(side_code(&sides[0], own[0]), a->instruction);
-    }
-    return false;
 }
 
 Change compare_references(Comparer *comparer, const Reference *a, const Reference *b)

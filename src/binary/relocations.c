@@ -158,8 +158,7 @@ static void guess_pointers(Binary *binary)
     g_autoptr(GArray) guesses = g_array_new(false, false, sizeof(Pointer));
     for (guint i = 0; i < binary->sections->len; i++) {
         const Section *section = &g_array_index(binary->sections, Section, i);
-        if (!section->data || section->kind <= SECTION_STUBS ||
-            section->kind == SECTION_LINKER)
+        if (!section->data || section->kind <= SECTION_STUBS || section->kind == SECTION_LINKER)
             continue;
         for (uint64_t at = -section->address % 8; at + 8 <= section->size; at += 8) {
             Cursor word = cursor_over(section->data + at, 8);

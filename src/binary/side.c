@@ -91,45 +91,6 @@ const Code *side_code(Side *side, const Function *function)
     return code;
 }
 
-static void add_anchor(Side *side, uint64_t address)
-{
-    const Section *section = image_section_at(side->binary, address);
-    if (section && section->data && section->kind > SECTION_STUBS)
-        g_array_append_val(side->anchors, address);
-}
-
-static void find_anchors(Side *side)
-{
-    side->anchors = g_array_new(false, false, sizeof(uint64_t));
-    for (guint i = 0; i < side->references->len; i++) {
-        const Reference *reference = &g_array_index(side->references, Reference, i);
-        if (reference->kind >= REFERENCE_ACCESS && reference->kind <= REFERENCE_MAYBE_ADDRESS)
-            add_anchor(side, reference->target);
-    }
-    for (guint i = 0; i < side->binary->pointers->len; i++) {
-        const Pointer *pointer = &g_array_index(side->binary->pointers, Pointer, i);
-        const Section *holder = image_section_at(side->binary, pointer->address);
-        if (holder && holder->kind != SECTION_CODE)
-            add_anchor(side, pointer->target);
-    }
-    g_array_sort(side->anchors, by_address);
-}
-
-uint64_t side_extent(Side *side, uint64_t address, bool by_symbols)
-{
-    if (!side->anchors)
-        find_anchors(side);
-    const Section *section = image_section_at(side->binary, address);
-    const GArray *symbols = side->binary->symbols;
-    uint64_t end = section->address + section->size;
-    guint next = count_up_to(side->anchors, address);
-    if (next < side->anchors->len)
-        end = MIN(end, g_array_index(side->anchors, uint64_t, next));
-    if (by_symbols && (next = count_up_to(symbols, address)) < symbols->len)
-        end = MIN(end, g_array_index(symbols, Symbol, next).address);
-    return end - address;
-}
-
 guint side_key_count(Side *side, uint64_t key)
 {
     if (!side->keys) {

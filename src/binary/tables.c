@@ -3,15 +3,6 @@
 #include "binary/aarch64.h"
 #include "binary/compare.h"
 
-/* Where an entry of 32-bit offsets from the table's start leads; 0 for an empty one. */
-static uint64_t entry_target(const Binary *binary, uint64_t table, uint64_t index)
-{
-    const uint8_t *bytes = image_bytes(binary, table + 4 * index, 4);
-    Cursor cursor = cursor_over(bytes, bytes ? 4 : 0);
-    int32_t offset = (int32_t)cursor_u32(&cursor);
-    return offset ? table + offset : 0;
-}
-
 static bool is_in_code(const Binary *binary, uint64_t address)
 {
     return address &&
@@ -24,7 +15,7 @@ static uint64_t jump_table_length(const Function *function, uint64_t table, uint
     uint64_t count = 0, target;
     bool reaches_function = false;
     for (; count < extent / 4 &&
-           is_in_code(function->binary, target = entry_target(function->binary, table, count));
+           is_in_code(function->binary, target = image_table_entry(function->binary, table, count));
          count++)
         reaches_function |= target - function->address < function->size;
     return reaches_function ? count : 0;
@@ -45,7 +36,7 @@ static uint64_t string_table_length(const Binary *binary, uint64_t table, uint64
 {
     uint64_t count = 0, target;
     size_t length;
-    for (; count < extent / 4 && (target = entry_target(binary, table, count)); count++) {
+    for (; count < extent / 4 && (target = image_table_entry(binary, table, count)); count++) {
         const uint8_t *previous = image_bytes(binary, target - 1, 1);
         if (target - table < extent || !image_text(binary, target, &length) ||
             (strict && (!length || (previous && *previous))))
@@ -57,7 +48,7 @@ static uint64_t string_table_length(const Binary *binary, uint64_t table, uint64
 static bool rest_is_empty(const Binary *binary, uint64_t table, uint64_t count, uint64_t extent)
 {
     for (; count < extent / 4; count++)
-        if (entry_target(binary, table, count))
+        if (image_table_entry(binary, table, count))
             return false;
     return true;
 }
@@ -88,8 +79,8 @@ bool compare_jump_tables(Comparer *comparer, const uint64_t addresses[2], const 
         return false;
     *change = CHANGE_NONE;
     for (uint64_t i = 0; i < count && !*change; i++)
-        if (compare_targets(comparer, entry_target(before, addresses[0], i),
-                            entry_target(after, addresses[1], i), 0))
+        if (compare_targets(comparer, image_table_entry(before, addresses[0], i),
+                            image_table_entry(after, addresses[1], i), 0))
             *change = CHANGE_DATA;
     return true;
 }
@@ -137,9 +128,9 @@ bool compare_aarch64_jump_tables(Comparer *comparer, const Reference *a, const R
     const uint8_t *tables[2];
     uint64_t count = UINT64_MAX;
     Dispatch dispatch[2];
-    /* Only padding can make the tables of the same instructions differ. */
+
     const Function *const *own = comparer->assumed->functions;
-    if (own[0]->binary->arch != ARCH_AARCH64 || own[0]->size == own[1]->size)
+    if (own[0]->binary->arch != ARCH_AARCH64)
         return false;
     for (guint i = 0; i < 2; i++) {
         Side *side = &comparer->sides[i];
@@ -154,5 +145,5 @@ bool compare_aarch64_jump_tables(Comparer *comparer, const Reference *a, const R
         if (compare_places(comparer, case_target(tables[0], i, dispatch[0]),
                            case_target(tables[1], i, dispatch[1])))
             *change = CHANGE_DATA;
-    return true;
+    return !*change || own[0]->size != own[1]->size;
 }

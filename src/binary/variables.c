@@ -27,7 +27,8 @@ Change compare_variables(Comparer *comparer, uint64_t a, uint64_t b)
         return CHANGE_TARGET;
     /* A compiler's own constants have no name, and are writable if they need relocating. */
     if (sides[0].binary->has_symbols && sides[1].binary->has_symbols &&
-        image_pointer_in(sides[0].binary, a, 64) && image_bytes(sides[1].binary, b, 1) && image_bytes(sides[0].binary, a, 1))
+        image_pointer_in(sides[0].binary, a, 64) && image_bytes(sides[1].binary, b, 1) &&
+        image_bytes(sides[0].binary, a, 1))
         return compare_constants(comparer, a, b, 0);
     vote(comparer, a, b);
     return CHANGE_NONE;

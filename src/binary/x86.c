@@ -34,10 +34,12 @@ static bool decode(const ZydisDecoder *decoder, const uint8_t *bytes, uint64_t s
     return ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(decoder, NULL, bytes, size, decoded));
 }
 
-bool x86_decode_operands(const Function *function, const Instruction *instruction, ZydisDisassembledInstruction *full)
+bool x86_decode_operands(const Function *function, const Instruction *instruction,
+                         ZydisDisassembledInstruction *full)
 {
     ZydisDecoder decoder = decoder_new(false);
-    return ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, function->code + instruction->offset, instruction->length, &full->info, full->operands));
+    return ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, function->code + instruction->offset,
+                                               instruction->length, &full->info, full->operands));
 }
 
 static bool is_rip_relative(const ZydisDecodedInstruction *decoded)
@@ -244,8 +246,8 @@ int x86_filler_length(const uint8_t *bytes, uint64_t size)
         return 1;
     ZydisDecoder decoder = decoder_new(true);
     ZydisDecodedInstruction decoded;
-    if (!decode(&decoder, bytes, size, &decoded))
-        return -1;
+    if (!decode(&decoder, bytes, size, &decoded)) /* an unwind entry may start inside a nop */
+        return size >= 2 && size < 8 && bytes[0] == 0x0f && bytes[1] == 0x1f ? (int)size : -1;
     return is_nop(&decoded) ? decoded.length : -decoded.length;
 }
 

@@ -4,4 +4,5 @@
 #include <Zydis/Zydis.h>
 
 /* Sets `info` and `operands`. Several times slower than finding an instruction's shape. */
-bool x86_decode_operands(const Function *function, const Instruction *instruction, ZydisDisassembledInstruction *full);
+bool x86_decode_operands(const Function *function, const Instruction *instruction,
+                         ZydisDisassembledInstruction *full);

@@ -30,7 +30,8 @@ bool x86_only_compared(const Code *code, guint index)
     ZydisDisassembledInstruction full;
     if (!x86_decode_operands(code->function, code_at(code, index), &full))
         return false;
-    if (full.info.mnemonic == ZYDIS_MNEMONIC_CMP || full.operands[0].type != ZYDIS_OPERAND_TYPE_REGISTER)
+    if (full.info.mnemonic == ZYDIS_MNEMONIC_CMP ||
+        full.operands[0].type != ZYDIS_OPERAND_TYPE_REGISTER)
         return full.info.mnemonic == ZYDIS_MNEMONIC_CMP;
     ZydisRegister held = whole(full.operands[0].reg.value);
     for (guint i = index + 1; i < MIN(code->instructions->len, index + FURTHEST); i++) {

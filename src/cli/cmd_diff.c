@@ -1,6 +1,10 @@
 #include "base/progress.h"
 #include "cli/command.h"
 #include "explain/diff.h"
+#include "jit/readers.h"
+#include "study/jit_binary.h"
+
+#include <stdio.h>
 
 static const Option options[] = {
     {"show", .type = OPTION_TEXT, .values = "NAME", .repeats = true,
@@ -17,9 +21,19 @@ static const Option options[] = {
 
 static const OptionGroup diff_options = {"Comparing code", options};
 
-static Binary *open_code(const char *path, GError **error)
+static Binary *open_code(Report *report, const char *path, GError **error)
 {
-    return binary_open(path, error);
+    char start[8] = {0};
+    FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "re") : NULL;
+    bool is_jitdump = file && jitdump_recognise(start, fread(start, 1, sizeof start, file));
+    if (file)
+        fclose(file);
+    if (!is_jitdump)
+        return binary_open(path, error);
+    g_autoptr(JitLog) log = jitdump_load(path, error);
+    if (log && log->cut_off)
+        report_note(report, "%s ends inside a record, and was read that far.", path);
+    return log ? jit_binary_new(log, path, error) : NULL;
 }
 
 static bool compare_named(Report *report, BinaryDiff *diff, char **names, DiffDetail detail,
@@ -65,10 +79,10 @@ static bool run_diff(Invocation *invocation, GError **error)
     binary_set_debug_folders(arguments_list(arguments, "debug-dir"));
 
     progress_show("Reading the code");
-    g_autoptr(Binary) before = open_code(invocation->operands[0], error);
+    g_autoptr(Binary) before = open_code(invocation->report, invocation->operands[0], error);
     g_autoptr(Binary) after = NULL;
-    if (!before ||
-        (invocation->operand_count == 2 && !(after = open_code(invocation->operands[1], error))))
+    if (!before || (invocation->operand_count == 2 &&
+                    !(after = open_code(invocation->report, invocation->operands[1], error))))
         return false;
     g_autoptr(BinaryDiff) diff = binary_diff_new(before, after ? after : before, error);
     if (!diff || (*pair && !compare_named(invocation->report, diff, pair, detail, error)))

@@ -1,0 +1,79 @@
+/* The places in data that something refers to. They are all that marks where nameless data ends. */
+#include "binary/side.h"
+
+typedef struct {
+    uint64_t address;
+    bool from_code;
+} Anchor;
+
+static void add_anchor(Side *side, uint64_t address, bool from_code)
+{
+    const Section *section = image_section_at(side->binary, address);
+    if (section && section->data && section->kind > SECTION_STUBS)
+        g_array_append_val(side->anchors, ((Anchor){address, from_code}));
+}
+
+/* Clang turns a table of strings into one of offsets, which no relocation gives away. */
+static void add_string_table(Side *side, uint64_t table)
+{
+    const Binary *binary = side->binary;
+    guint kept = side->anchors->len, count = 0, starts = 0;
+    size_t length;
+    for (uint64_t target;
+         (target = image_table_entry(binary, table, count)) &&
+         image_text(binary, target, &length) && length > 0 && count <= 2 * starts + 1;
+         count++) {
+        const uint8_t *previous = image_bytes(binary, target - 1, 1);
+        starts += !previous || !*previous;
+        add_anchor(side, target, false);
+    }
+    if (starts < 2)
+        g_array_set_size(side->anchors, kept);
+}
+
+static const GArray *anchors_of(Side *side)
+{
+    if (side->anchors)
+        return side->anchors;
+    side->anchors = g_array_new(false, false, sizeof(Anchor));
+    for (guint i = 0; i < side->references->len; i++) {
+        const Reference *reference = &g_array_index(side->references, Reference, i);
+        if (reference->kind >= REFERENCE_ACCESS && reference->kind <= REFERENCE_MAYBE_ADDRESS)
+            add_anchor(side, reference->target, true);
+        if (reference->kind == REFERENCE_ADDRESS && reference->target % 4 == 0)
+            add_string_table(side, reference->target);
+    }
+    for (guint i = 0; i < side->binary->pointers->len; i++) {
+        const Pointer *pointer = &g_array_index(side->binary->pointers, Pointer, i);
+        const Section *holder = image_section_at(side->binary, pointer->address);
+        if (holder && holder->kind != SECTION_CODE)
+            add_anchor(side, pointer->target, false);
+    }
+    g_array_sort(side->anchors, by_address);
+    return side->anchors;
+}
+
+bool side_is_anchor(Side *side, uint64_t address, bool from_code)
+{
+    const GArray *anchors = anchors_of(side);
+    guint first = address ? count_up_to(anchors, address - 1) : 0;
+    if (first == anchors->len)
+        return false;
+    const Anchor *anchor = &g_array_index(anchors, Anchor, first); /* those from code sort first */
+    return anchor->address == address && (anchor->from_code || !from_code);
+}
+
+uint64_t side_extent(Side *side, uint64_t address, bool by_symbols)
+{
+    const Section *section = image_section_at(side->binary, address);
+    const GArray *anchors = anchors_of(side), *symbols = side->binary->symbols;
+    if (!section)
+        return 0;
+    uint64_t end = section->address + section->size;
+    guint next = count_up_to(anchors, address);
+    if (next < anchors->len)
+        end = MIN(end, g_array_index(anchors, Anchor, next).address);
+    if (by_symbols && (next = count_up_to(symbols, address)) < symbols->len)
+        end = MIN(end, g_array_index(symbols, Symbol, next).address);
+    return end - address;
+}
