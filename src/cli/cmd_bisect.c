@@ -1,6 +1,7 @@
 #include "base/progress.h"
 #include "build/lineage.h"
 #include "cli/investigate.h"
+#include "cli/layouts.h"
 #include "cli/resume.h"
 #include "explain/bisect.h"
 #include <math.h>
@@ -159,7 +160,7 @@ static bool check_usage(const Invocation *invocation, GError **error)
         return fail_usage(error, "bisect needs two revisions, GOOD and BAD, or --versions");
     if (!versions && !arguments_given(arguments, "run"))
         return fail_usage(error, "bisect needs --run, the command to time, and usually --build");
-    return true;
+    return layouts_check_options(invocation, error);
 }
 
 /* Without --build, a commit is only checked out, and a version is run from the current folder. */
@@ -219,6 +220,6 @@ const Command command_bisect = {
                 "whyslower bisect --all --build make --run ./bench main~200 main\n"
                 "whyslower bisect --versions 3.9,3.10,3.11,3.12 --run 'python{version} bench.py'",
     .groups = {&build_options, &bisect_options, &verdict_options, &measure_options, &run_options,
-               &causes_options, &remote_options},
+               &causes_options, &layout_options, &remote_options},
     .run = run_bisect,
 };

@@ -184,7 +184,7 @@ static void explain_skipped(Report *report, const Bisection *bisection, const Li
     guint count = json_length(skipped);
     report_text(report, "Skipped %u %s%s that did not build or run. The first:", count,
                 noun(lineup), plural(count));
-    report_verbatim(report, "%s", first->failure)->needs = INCLUDE_OUTPUT;
+    explain_failure(report, first->failure);
 }
 
 static void explain_coverage(Report *report, const Bisection *bisection, const Lineup *lineup)

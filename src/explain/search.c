@@ -21,6 +21,17 @@ void explain_effort(Report *report, const Trials *trials)
                             "so the search compared means. That takes many more pairs.");
 }
 
+void explain_failure(Report *report, const char *failure)
+{
+    enum { WHOLE_LINES = 3 };
+    g_auto(GStrv) lines = g_strsplit(failure, "\n", -1);
+    guint count = g_strv_length(lines);
+    Block *block = count <= WHOLE_LINES
+                       ? report_verbatim(report, "%s", failure)
+                       : report_verbatim(report, "%s\n    ...\n%s", lines[0], lines[count - 1]);
+    block->needs = INCLUDE_OUTPUT;
+}
+
 char *test_phrase(const Comparison *test)
 {
     return verdict_phrase(&test->verdicts[1], test->lab.policy.metric);

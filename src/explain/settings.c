@@ -165,7 +165,7 @@ static void explain_failures(Report *report, const GPtrArray *rows)
         return;
     report_note(report, "%u combination%s did not build or run, so fewer factors may be enough.",
                 count, plural(count));
-    report_verbatim(report, "%s", first)->needs = INCLUDE_OUTPUT;
+    explain_failure(report, first);
 }
 
 void explain_settings(Report *report, const FactorSearch *search, const FactorNames *names,

@@ -92,8 +92,10 @@ static bool resolve_parts(Walk *walk, guint from, guint middle, guint to, GError
     double change = effect_across(walk, from, to).change;
     double share = effect_across(walk, from, middle).change / change;
     double even_share = (double)(middle - from) / (to - from);
+    double threshold = walk->trials->lab.policy.threshold;
     bool slides_on =
-        fabs(share - even_share) < 0.25 && shifts_continue_slide(walk->shifts, from, to, change);
+        shifts_continue_slide(walk->shifts, from, middle, share * change, threshold) &&
+        shifts_continue_slide(walk->shifts, middle, to, (1 - share) * change, threshold);
     if (!slides_on) {
         bool ok = share > even_share
                       ? examine(walk, from, middle, error) && examine(walk, middle, to, error)
@@ -218,9 +220,9 @@ static bool examine(Walk *walk, guint from, guint to, GError **error)
         return true;
     /* Next to a slide, a part as small and as steep is more of the same. */
     Effect known = effect_across(walk, from, to);
-    if (fabs(known.change) + known.error < 3 * walk->trials->lab.policy.threshold &&
-        fabs(known.change) > 2 * known.error &&
-        shifts_continue_slide(walk->shifts, from, to, known.change)) {
+    double threshold = walk->trials->lab.policy.threshold;
+    if (fabs(known.change) + known.error < 3 * threshold && fabs(known.change) > 2 * known.error &&
+        shifts_continue_slide(walk->shifts, from, to, known.change, threshold)) {
         shifts_add(walk->shifts, walk->trials,
                    (Shift){SHIFT_SLIDE, walk->line, from, to, .change = known.change});
         return true;

@@ -110,14 +110,17 @@ void shifts_add(GArray *shifts, const Trials *trials, Shift shift)
         continue;
 }
 
-bool shifts_continue_slide(const GArray *shifts, guint from, guint to, double change)
+bool shifts_continue_slide(const GArray *shifts, guint from, guint to, double change,
+                           double threshold)
 {
     for (guint i = 0; i < shifts->len; i++) {
         const Shift *slide = shift_at(shifts, i);
         guint distance = slide->to <= from ? from - slide->to : slide->from - to;
-        if (slide->kind == SHIFT_SLIDE && slide->change * change > 0 &&
-            distance + (to - from) <= 3 * (slide->to - slide->from) &&
-            fabs(change) / (to - from) < 1.5 * slope_of(slide))
+        double steepness = change / (to - from) / copysign(slope_of(slide), slide->change);
+        /* A step could hide in it, so it has to be small beside what is known to be gradual. */
+        bool small = fabs(change) < fmax(2.5 * threshold, fabs(slide->change) / 3);
+        if (slide->kind == SHIFT_SLIDE && small && steepness > 0.4 && steepness < 1.6 &&
+            distance <= slide->to - slide->from)
             return true;
     }
     return false;

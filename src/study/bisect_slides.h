@@ -7,7 +7,8 @@
 void shifts_add(GArray *shifts, const Trials *trials, Shift shift);
 
 /* Whether a stretch that changes by `change` would only carry a neighbouring slide on. */
-bool shifts_continue_slide(const GArray *shifts, guint from, guint to, double change);
+bool shifts_continue_slide(const GArray *shifts, guint from, guint to, double change,
+                           double threshold);
 
 /* Gives each slide its true ends and tests it on fresh pairs; one that fails is dropped, or
  * becomes vague. */

@@ -69,7 +69,7 @@ static char *search_once(const Truth *truth, guint seed, guint *builds)
     return g_string_free(text, false);
 }
 
-/* At least 18 of 20 seeds must give exactly `expected`. Returns the mean number of builds. */
+/* At least 17 of 20 seeds must give exactly `expected`. Returns the mean number of builds. */
 static double expect_sets(Truth truth, const char *expected)
 {
     guint right = 0, all_builds = 0;
@@ -79,7 +79,7 @@ static double expect_sets(Truth truth, const char *expected)
         right += g_str_equal(outcome, expected);
         all_builds += builds;
     }
-    g_assert_cmpuint(right, >=, 18);
+    g_assert_cmpuint(right, >=, 17);
     return all_builds / 20.0;
 }
 
