@@ -6,6 +6,7 @@
 #include <fts.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
@@ -144,19 +145,56 @@ void tree_remove(const char *path)
     }
 }
 
+/* For each temporary folder, a shell that removes it if we are killed first: its input then ends.
+ * It waits a moment, for the launcher to end what writes there. */
+static const char janitor_script[] = "read -r _; sleep 0.5; chmod -R u+rwx \"$0\"; rm -rf \"$0\"";
+
+typedef struct {
+    GPid janitor;
+    int leash_fd;
+    char path[];
+} GuardedDir;
+
+static void leave_session(G_GNUC_UNUSED void *data)
+{
+    setsid();
+}
+
+static bool start_janitor(GuardedDir *dir, GError **error)
+{
+    char *argv[] = {"/bin/sh", "-c", (char *)janitor_script, dir->path, NULL};
+    char *env[] = {"PATH=/usr/bin:/bin", NULL};
+    GSpawnFlags flags = G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL |
+                        G_SPAWN_STDERR_TO_DEV_NULL | G_SPAWN_CLOEXEC_PIPES;
+    return g_spawn_async_with_pipes("/", argv, env, flags, leave_session, NULL, &dir->janitor,
+                                    &dir->leash_fd, NULL, NULL, error);
+}
+
 TempDir *temp_dir_new(GError **error)
 {
-    g_autofree char *path = g_dir_make_tmp("whyslower-XXXXXX", error);
-    if (!path) {
+    g_autofree char *made = g_dir_make_tmp("whyslower-XXXXXX", error);
+    if (!made) {
         g_prefix_error(error, "cannot make a temporary folder (set TMPDIR): ");
         return NULL;
     }
-    return g_canonicalize_filename(path, NULL);
+    g_autofree char *path = g_canonicalize_filename(made, NULL);
+    GuardedDir *dir = g_malloc(sizeof *dir + strlen(path) + 1);
+    strcpy(dir->path, path);
+    if (start_janitor(dir, error))
+        return dir->path;
+    rmdir(path);
+    g_free(dir);
+    return NULL;
 }
 
 void temp_dir_free(TempDir *path)
 {
-    if (path)
-        tree_remove(path);
-    g_free(path);
+    if (!path)
+        return;
+    GuardedDir *dir = (GuardedDir *)(path - offsetof(GuardedDir, path));
+    tree_remove(path);
+    kill(dir->janitor, SIGKILL);
+    waitpid(dir->janitor, NULL, 0);
+    close(dir->leash_fd);
+    g_free(dir);
 }

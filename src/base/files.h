@@ -18,7 +18,8 @@ GPtrArray *tree_list(const char *folder, GError **error);
 /* Removes a file or a whole folder, read-only parts included. Links are not followed. */
 void tree_remove(const char *path);
 
-/* The path of a new private folder, which goes with its contents when freed. */
+/* The path of a new private folder, which goes with its contents when freed or when we are
+ * killed. Only temp_dir_free() can free it. */
 typedef char TempDir;
 TempDir *temp_dir_new(GError **error);
 void temp_dir_free(TempDir *path);

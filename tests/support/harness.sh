@@ -48,7 +48,9 @@ as_user() {
 # run_tests [NAME...]
 run_tests() {
     local passed=0 failed=0 name started
-    for name in ${*:-$(compgen -A function test_)}; do
+    local names=("$@")
+    [ $# -gt 0 ] || mapfile -t names < <(compgen -A function test_)
+    for name in "${names[@]}"; do
         mkdir "$SCRATCH/$name"
         started=$SECONDS
         (

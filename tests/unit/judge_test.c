@@ -6,9 +6,20 @@
 #include "support/fixture.h"
 #include <math.h>
 
-typedef enum { NORMAL, HEAVY_TAILS, BURSTS, PHASES, DRIFT, TIES, TWO_HUMPS, ORDER, NOISE_COUNT } Noise;
+typedef enum {
+    NORMAL,
+    HEAVY_TAILS,
+    BURSTS,
+    PHASES,
+    DRIFT,
+    TIES,
+    TWO_HUMPS,
+    ORDER,
+    NOISE_COUNT
+} Noise;
 
-static const char *const noise_names[] = {"normal", "heavy-tails", "bursts", "phases", "drift", "ties", "two-humps", "order"};
+static const char *const noise_names[] = {"normal", "heavy-tails", "bursts",    "phases",
+                                          "drift",  "ties",        "two-humps", "order"};
 
 typedef struct {
     Noise noise;
@@ -31,7 +42,8 @@ static double disturb(World *world, double seconds, double now_s, gsl_rng *rng)
     case BURSTS:
         if (now_s > world->burst_end_s && gsl_rng_uniform(rng) < 0.03)
             world->burst_end_s = now_s + gsl_ran_exponential(rng, 0.3);
-        return seconds * exp(normal) * (now_s < world->burst_end_s ? 1 + 0.6 * gsl_rng_uniform(rng) : 1);
+        return seconds * exp(normal) *
+               (now_s < world->burst_end_s ? 1 + 0.6 * gsl_rng_uniform(rng) : 1);
     case PHASES:
         return seconds * exp(normal * (fmod(now_s, 4) < 2 ? 0.4 : 4));
     case DRIFT:
@@ -68,7 +80,8 @@ static Comparison *compare_in(World world, Policy policy, guint seed)
     g_autoptr(GPtrArray) subjects = subjects_new();
     for (guint side = 0; side < MAX(2, world.sides); side++)
         g_ptr_array_add(subjects, fixture_subject(side ? "NEW" : "OLD"));
-    Comparison *comparison = comparison_new(&(Lab){sampler, rng, policy}, (Subject **)subjects->pdata, subjects->len);
+    Comparison *comparison =
+        comparison_new(&(Lab){sampler, rng, policy}, (Subject **)subjects->pdata, subjects->len);
     g_assert_true(comparison_run(comparison, NULL));
     return comparison;
 }
@@ -86,13 +99,15 @@ static Tally tally(World world, Policy policy, guint trials)
             if (verdict_differs(&comparison->verdicts[side]))
                 verdict = comparison->verdicts[side];
         result.words[verdict.word] += 1.0 / trials;
-        result.covered += (verdict.low <= truth + 1e-9 && truth - 1e-9 <= verdict.high) / (double)trials;
+        result.covered +=
+            (verdict.low <= truth + 1e-9 && truth - 1e-9 <= verdict.high) / (double)trials;
         pairs[trial] = verdict.pairs;
     }
     result.median_pairs = median_of(pairs, trials);
     g_test_message("%-11s ratio %.3f: slower %.3f faster %.3f same %.3f covered %.3f pairs %.0f",
-                   noise_names[world.noise], truth, result.words[VERDICT_SLOWER], result.words[VERDICT_FASTER],
-                   result.words[VERDICT_SAME], result.covered, result.median_pairs);
+                   noise_names[world.noise], truth, result.words[VERDICT_SLOWER],
+                   result.words[VERDICT_FASTER], result.words[VERDICT_SAME], result.covered,
+                   result.median_pairs);
     return result;
 }
 
@@ -141,7 +156,8 @@ static void test_stalls_are_slower(void)
 {
     static const double stalls_s[] = {0.03, 0.06, 0.6};
     for (size_t i = 0; i < G_N_ELEMENTS(stalls_s); i++) {
-        Tally result = tally((World){NORMAL, 0.01, 1, {0, 0.1}, stalls_s[i]}, policy_default(), 100);
+        Tally result =
+            tally((World){NORMAL, 0.01, 1, {0, 0.1}, stalls_s[i]}, policy_default(), 100);
         g_assert_cmpfloat(result.words[VERDICT_SLOWER], >=, 0.92);
         g_assert_cmpfloat(result.covered, >=, 0.92);
     }
@@ -165,7 +181,8 @@ static void test_gate_passes_a_change_below_the_threshold(void)
 {
     Policy gate = policy_default();
     gate.gate = true;
-    g_assert_cmpfloat(tally((World){NORMAL, 0.02, 1.015}, gate, 60).words[VERDICT_SLOWER], <=, 0.02);
+    g_assert_cmpfloat(tally((World){NORMAL, 0.02, 1.015}, gate, 60).words[VERDICT_SLOWER], <=,
+                      0.02);
 }
 
 static void test_precision(void)
