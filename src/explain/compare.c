@@ -178,12 +178,12 @@ static void add_metric_row(Table *table, const Comparison *comparison, Metric me
 {
     const MetricInfo *info = metric_info(metric);
     table_cell(table, TONE_PLAIN, "%s", info->title);
-    for (guint column = 0; column < 2; column++) {
-        double mean = dataset_mean(comparison->dataset, column * side, metric);
-        table_cell(table, TONE_PLAIN, "%s", format_value(mean, info->unit).text);
-    }
+    double before = dataset_mean(comparison->dataset, 0, metric);
+    double after = dataset_mean(comparison->dataset, side, metric);
+    table_cell(table, TONE_PLAIN, "%s", format_value(before, info->unit).text);
+    table_cell(table, TONE_PLAIN, "%s", format_value(after, info->unit).text);
     Tone tone = verdict_differs(verdict) ? verdict_tone(verdict) : TONE_QUIET;
-    table_cell(table, tone, "%s", format_change(verdict->ratio).text);
+    table_cell(table, tone, "%s", format_change(after == before ? 1 : after / before).text);
     table_cell(table, TONE_QUIET, "%s", verdict_interval(verdict).text);
 }
 

@@ -17,7 +17,10 @@ Tone verdict_tone(const Verdict *verdict)
 Label verdict_interval(const Verdict *verdict)
 {
     Label label = {"unbounded"};
-    if (isfinite(verdict->high))
+    if (isfinite(verdict->high) && verdict->high >= 2)
+        g_snprintf(label.text, sizeof label.text, "%.2f× to %s", verdict->low,
+                   format_change(verdict->high).text);
+    else if (isfinite(verdict->high))
         g_snprintf(label.text, sizeof label.text, "%s to %s", format_change(verdict->low).text,
                    format_change(verdict->high).text);
     else if (verdict->low > 0)
