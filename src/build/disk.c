@@ -1,5 +1,6 @@
 #include "build/disk.h"
 
+#include <fcntl.h>
 #include <fts.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -49,6 +50,18 @@ bool disk_link(const char *from, const char *to, GError **error)
 {
     unlink(to);
     return link(from, to) == 0 || fail_errno(error, "cannot make %s", to);
+}
+
+bool file_starts_with(const char *path, const char *magic)
+{
+    char start[16];
+    size_t size = MIN(strlen(magic), sizeof start);
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0)
+        return false;
+    bool complete = read(fd, start, size) == (ssize_t)size;
+    close(fd);
+    return complete && memcmp(start, magic, size) == 0;
 }
 
 bool disk_has(const char *folder, const char *name)

@@ -21,6 +21,9 @@ bool disk_rename(const char *from, const char *to, GError **error);
 /* Puts a hard link to `from` at `to`, whatever was there. */
 bool disk_link(const char *from, const char *to, GError **error);
 
+/* `magic` has at most 16 bytes. */
+bool file_starts_with(const char *path, const char *magic);
+
 bool disk_has(const char *folder, const char *name);
 void disk_remove(const char *folder, const char *name);
 

@@ -5,7 +5,6 @@
 #include "run/command.h"
 #include <fcntl.h>
 #include <gelf.h>
-#include <stdio.h>
 #include <unistd.h>
 
 enum { LONGEST_COMMAND = 100000 };
@@ -183,13 +182,7 @@ static bool identify_linker(Link *link, GError **error)
 
 static bool is_bitcode(const char *path)
 {
-    char magic[4] = {0};
-    FILE *file = *path == '/' ? fopen(path, "re") : NULL;
-    if (!file)
-        return false;
-    bool complete = fread(magic, sizeof magic, 1, file) == 1;
-    fclose(file);
-    return complete && memcmp(magic, "BC\300\336", sizeof magic) == 0;
+    return *path == '/' && file_starts_with(path, "BC\300\336");
 }
 
 static bool uses_llvm_lto(const Link *link)

@@ -10,9 +10,11 @@
 #define WRAP_SHIM "shim"
 #define WRAP_COMPILERS "bin"       /* links to the shim, first in PATH */
 #define WRAP_LINKERS "ld"          /* the same, given to -B; missing unless links are kept */
+#define WRAP_LTO "lto"             /* one more; apart, or GCC would take it for its own */
 #define WRAP_REAL_SUFFIX ".real"   /* beside a link to the shim: the compiler that it stands for */
 #define WRAP_GCC_FLAGS "gcc-flags" /* a list; without it no build is running */
 #define WRAP_CLANG_FLAGS "clang-flags"
+#define WRAP_TEMPORARY "tmp" /* the build's TMPDIR */
 
 /* Written by the shim. */
 #define WRAP_COMPILES "compiles" /* a journal: directory, compiler, family, arguments... */

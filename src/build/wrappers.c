@@ -60,12 +60,12 @@ static bool add_compilers(const char *folder, GStrv environment, GError **error)
 
 static bool add_linkers(const char *folder, GError **error)
 {
-    static const char *const names[] = {"ld",     "ld.bfd",  "ld.gold",
-                                        "ld.lld", "ld.mold", "lto-wrapper"};
+    static const char *const names[] = {"ld", "ld.bfd", "ld.gold", "ld.lld", "ld.mold"};
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
         if (!add_stand_in(folder, WRAP_LINKERS, names[i], error))
             return false;
-    return make_in(folder, WRAP_LINKS, error);
+    return add_stand_in(folder, WRAP_LTO, "lto-wrapper", error) &&
+           make_in(folder, WRAP_LINKS, error);
 }
 
 /* Points a variable such as CC, if it holds a compiler's full path, at a stand-in. */
@@ -97,12 +97,12 @@ static bool install(const WrappedBuild *build, GPtrArray *changes, GError **erro
         g_ptr_array_add(changes, g_strdup(*change));
     g_ptr_array_add(changes, g_strdup_printf("PATH=%s/" WRAP_COMPILERS ":%s", folder,
                                              path ? path : "/usr/local/bin:/usr/bin:/bin"));
-    g_ptr_array_add(changes, g_strdup_printf("TMPDIR=%s/tmp", folder));
+    g_ptr_array_add(changes, g_strdup_printf("TMPDIR=%s/" WRAP_TEMPORARY, folder));
     g_ptr_array_add(changes, g_strdup_printf("WHYSLOWER_WRAP=%s/" WRAP_SHIM, folder));
     /* A compiler cache in front of the shim would know neither the compiler nor our flags. */
     g_ptr_array_add(changes, g_strdup("CCACHE_DISABLE=1"));
     g_ptr_array_add(changes, g_strdup("SCCACHE_RECACHE=1"));
-    return make_in(folder, "tmp", error) &&
+    return make_in(folder, WRAP_TEMPORARY, error) &&
            write_in(folder, WRAP_SHIM, embedded_shim, EMBEDDED_SIZE(shim), 0700, error) &&
            write_flags(folder, WRAP_GCC_FLAGS, build->gcc_flags, error) &&
            write_flags(folder, WRAP_CLANG_FLAGS, build->clang_flags, error) &&
@@ -165,8 +165,9 @@ static bool refuse_failure(const WrappedBuild *build, int status, GError **error
     g_autoptr(GString) indented = g_string_new(tail);
     g_string_replace(indented, "\n", "\n    ", 0);
     static const char probe[1 << 16];
-    bool has_room = write_in(build->folder, "tmp/room", probe, sizeof probe, 0600, NULL) &&
-                    !strstr(tail, g_strerror(ENOSPC));
+    bool has_room =
+        write_in(build->folder, WRAP_TEMPORARY "/room", probe, sizeof probe, 0600, NULL) &&
+        !strstr(tail, g_strerror(ENOSPC));
     g_set_error(error, has_room ? BUILD_ERROR : WS_ERROR, WS_ERROR_FAILED,
                 "%s failed with status %d%s%s%s\nThe whole log is in %s", build->title, status,
                 has_room ? "" : " on a full disk",
@@ -187,7 +188,7 @@ bool wrappers_run(const WrappedBuild *build, GError **error)
     /* Build files may remember the stand-ins, which from now on just run the compilers. */
     disk_remove(build->folder, WRAP_GCC_FLAGS);
     disk_remove(build->folder, WRAP_CLANG_FLAGS);
-    disk_remove(build->folder, "tmp");
+    disk_remove(build->folder, WRAP_TEMPORARY);
     return ok;
 }
 

@@ -1,6 +1,7 @@
 /* Joins the trial to real links. */
 #include "study/layout.h"
 
+#include "build/opened.h"
 #include "build/variants.h"
 #include "study/layout_trial.h"
 
@@ -83,6 +84,22 @@ static void drop_variants(void *data, guint32 seed)
     variants_drop(((Relinker *)data)->variants, seed);
 }
 
+/* The Sampler looks at a run's processes now and then, and so may miss parts of a brief one. */
+static GStrv code_files_of(const Comparison *as_built, guint side)
+{
+    const double brief_s = 0.2;
+    Sampler *sampler = as_built->lab.sampler;
+    Subject *subject = as_built->subjects->pdata[side];
+    char *const *seen = sampler->code_files(sampler, subject);
+    const Workspace *workspace = workspace_of(subject);
+    if (!workspace || dataset_mean(as_built->dataset, side, METRIC_WALL) > brief_s)
+        return g_strdupv((char **)seen);
+    g_autoptr(OpenWatch) watch = open_watch_new(workspace->tree);
+    g_auto(LaunchResult) result = {0};
+    sampler->run(sampler, subject, &(Conditions){0}, &result, NULL);
+    return open_watch_files(watch, seen);
+}
+
 LayoutStudy *layout_study_new(const Comparison *as_built, guint side)
 {
     const Subject *before = as_built->subjects->pdata[0], *after = as_built->subjects->pdata[side];
@@ -126,8 +143,8 @@ LayoutStudy *layout_study_run(const Comparison *as_built, guint side, guint layo
                          .sides = {as_built->subjects->pdata[0], as_built->subjects->pdata[side]},
                          .variants_of_new = variants_of_new,
                          .study = study};
-    char *const *code_files[] = {inner->code_files(inner, relinker.sides[0]),
-                                 inner->code_files(inner, relinker.sides[1])};
+    g_auto(GStrv) old_files = code_files_of(as_built, 0), new_files = code_files_of(as_built, side);
+    char *const *code_files[] = {old_files, new_files};
     g_autoptr(GError) cause = NULL;
     g_autoptr(Variants) variants = variants_open(relinker.sides, code_files, study->notes, &cause);
     if (!variants) {

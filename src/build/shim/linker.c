@@ -14,6 +14,7 @@ typedef struct {
     char *ours;   /* the folder around the wrappers', with a final slash */
     Words search; /* from -L */
     bool wants_static;
+    size_t temporaries;
     const char *output;
     Words arguments; /* to repeat it with */
 } Link;
@@ -64,7 +65,10 @@ static char *kept_input(Link *link, const char *path)
     if (must_stay(real, &is_thin) || !(inside || may_be_temporary))
         return is_thin ? real : NULL;
     char *folder = format("%s/%zu", link->folder, link->arguments.count);
-    char *kept = format("%s/%s", folder, name);
+    /* A compiler's temporary files have random names, and a layout is drawn from names. */
+    char *kept = after(real, in_folder(WRAP_TEMPORARY "/")) && ends_with(name, ".o")
+                     ? format("%s/temporary%zu.o", folder, link->temporaries++)
+                     : format("%s/%s", folder, name);
     return mkdir(folder, 0700) == 0 && keep_file(real, kept) ? kept : NULL;
 }
 
@@ -155,7 +159,7 @@ static void divert_lto(char **words)
         const char *program = after(*words, "-plugin-opt=");
         if (program && ends_with(program, "/lto-wrapper")) {
             setenv("WHYSLOWER_LTO_WRAPPER", program, 1);
-            *words = format("-plugin-opt=%s/lto-wrapper", in_folder(WRAP_LINKERS));
+            *words = format("-plugin-opt=%s/lto-wrapper", in_folder(WRAP_LTO));
         }
     }
 }
