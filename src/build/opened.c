@@ -53,7 +53,7 @@ static bool is_among(const char *path, char *const *known)
     return false;
 }
 
-GStrv open_find_codes(OpenWatch *watch, char *const *known)
+GStrv open_watch_files(OpenWatch *watch, char *const *known)
 {
     g_autoptr(GStrvBuilder) files = g_strv_builder_new();
     if (known)
