@@ -3,6 +3,7 @@
 #include "base/interrupt.h"
 #include "explain/cause_list.h"
 #include "explain/causes.h"
+#include "explain/warmup.h"
 
 static const Option options[] = {
     {"no-explain", 0, OPTION_FLAG, NULL, "Stop after the verdict"},
@@ -50,6 +51,21 @@ static Outputs *compare_outputs(Invocation *invocation, const Comparison *compar
     return outputs;
 }
 
+/* Returns the share of the difference that warming up explains, for sides that time iterations. */
+static double study_warmup(Invocation *invocation, const Comparison *comparison,
+                           const Outputs *outputs)
+{
+    if (!outputs || !outputs->printed || arguments_given(invocation->arguments, "via") ||
+        !attribution_covers(comparison->lab.policy.metric))
+        return 0;
+    g_autoptr(Warmup) warmup = warmup_behind(comparison, outputs->printed, NULL);
+    double difference_s = (comparison->verdicts[1].ratio - 1) *
+                          dataset_mean(comparison->dataset, 0, comparison->lab.policy.metric);
+    double share = warmup ? explain_warmup_cause(invocation->report, warmup, difference_s) : 0;
+    invocation_flush(invocation);
+    return share;
+}
+
 static CauseStudy *study_causes(Invocation *invocation, const Comparison *comparison)
 {
     const Policy *policy = &comparison->lab.policy;
@@ -82,8 +98,11 @@ bool investigate_causes(Invocation *invocation, const Comparison *comparison, GE
     if (!verdict_differs(&comparison->verdicts[1]))
         return interrupt_check(error);
 
-    g_autoptr(CauseStudy) profile =
-        interrupt_requested() ? NULL : study_causes(invocation, comparison);
-    document_causes(invocation->report, &(Findings){profile});
+    const double enough = 0.8;
+    double warmup_share = study_warmup(invocation, comparison, outputs);
+    g_autoptr(CauseStudy) profile = warmup_share >= enough || interrupt_requested()
+                                        ? NULL
+                                        : study_causes(invocation, comparison);
+    document_causes(invocation->report, &(Findings){profile, .warmup_share = warmup_share});
     return interrupt_check(error);
 }

@@ -38,29 +38,18 @@ static void add_profile(GArray *entries, const CauseStudy *study)
     }
 }
 
-/* Adds a cause that a study has shown, in place of the entries that saw the same time. */
-static void add_shown(GArray *entries, Entry shown, bool (*is_same_time)(const Entry *))
+/* Makes room for a cause that a study has shown. The entries of its kind saw the same time. */
+static void make_room(GArray *entries, CauseKind kind, double share)
 {
     for (guint i = entries->len; i-- > 0;)
-        if (is_same_time(entry_at(entries, i)))
+        if (entry_at(entries, i)->kind == kind)
             g_array_remove_index(entries, i);
-    double room = 1 - shown.share, total = total_share(entries);
+    double room = 1 - share, total = total_share(entries);
     for (guint i = entries->len; total > room && i-- > 0;) {
         entry_at(entries, i)->share *= room / total;
         if (fabs(entry_at(entries, i)->share) < smallest_cause_share)
             g_array_remove_index(entries, i);
     }
-    g_array_append_val(entries, shown);
-}
-
-static bool is_layout(const Entry *entry)
-{
-    return entry->kind == CAUSE_LAYOUT;
-}
-
-static bool is_warmup(const Entry *entry)
-{
-    return entry->kind == CAUSE_WARMUP;
 }
 
 /* The function that gained most time without changing; else the one that gained most at all. */
@@ -78,22 +67,24 @@ static const char *layout_subject(const GArray *entries)
     return subject;
 }
 
-static void add_layouts(GArray *entries, const LayoutStudy *study)
+static void add_layouts(GArray *entries, const Findings *findings)
 {
-    Entry layout = {CAUSE_LAYOUT, layout_subject(entries), .share = MIN(study->layout_share, 1)};
+    Entry layout = {CAUSE_LAYOUT, layout_subject(entries), .share = MIN(findings->layout_share, 1)};
     /* What survives in every layout was not layout, whatever moved. */
-    for (guint i = 0; study->code_share > 0 && i < entries->len; i++) {
+    for (guint i = 0; findings->code_share > 0 && i < entries->len; i++) {
         Entry *entry = entry_at(entries, i);
-        if (is_layout(entry)) {
+        if (entry->kind == CAUSE_LAYOUT) {
             entry->kind = CAUSE_CODE;
             entry->suspected = false;
         }
     }
-    if (layout.share > 0)
-        add_shown(entries, layout, is_layout);
-    double unnamed = MIN(1, study->code_share + layout.share) - total_share(entries);
+    if (layout.share > 0) {
+        make_room(entries, CAUSE_LAYOUT, layout.share);
+        g_array_append_val(entries, layout);
+    }
+    double unnamed = MIN(1, findings->code_share + layout.share) - total_share(entries);
     Entry code = {CAUSE_CODE, .share = unnamed};
-    if (study->code_share > 0 && unnamed >= smallest_cause_share)
+    if (findings->code_share > 0 && unnamed >= smallest_cause_share)
         g_array_append_val(entries, code);
 }
 
@@ -125,14 +116,10 @@ void document_causes(Report *report, const Findings *findings)
     g_autoptr(GArray) entries = g_array_new(false, false, sizeof(Entry));
     if (findings->profile)
         add_profile(entries, findings->profile);
-    if (findings->layouts && !findings->layouts->obstacle)
-        add_layouts(entries, findings->layouts);
+    add_layouts(entries, findings);
     if (findings->warmup_share > 0)
-        add_shown(entries,
-                  (Entry){CAUSE_WARMUP, findings->warmup_subject, findings->warmup_tier,
-                          MIN(findings->warmup_share, 1)},
-                  is_warmup);
-    Entry unknown = {CAUSE_UNKNOWN, .share = 1 - total_share(entries)};
+        make_room(entries, CAUSE_WARMUP, findings->warmup_share);
+    Entry unknown = {CAUSE_UNKNOWN, .share = 1 - findings->warmup_share - total_share(entries)};
     if (fabs(unknown.share) > 1e-9)
         g_array_append_val(entries, unknown);
 

@@ -3,14 +3,12 @@
 
 #include "report/report.h"
 #include "study/causes.h"
-#include "study/layout.h"
 
-/* Any of the pointers may be NULL. */
+/* A share is 0 unless its study ran and showed it. */
 typedef struct {
-    const CauseStudy *profile;
-    const LayoutStudy *layouts;
-    double warmup_share; /* what iteration times put down to warming up, or 0 */
-    const char *warmup_subject, *warmup_tier;
+    const CauseStudy *profile;       /* or NULL */
+    double code_share, layout_share; /* what survived across layouts, and what did not */
+    double warmup_share; /* of the causes that explain_warmup_cause() has listed already */
 } Findings;
 
 /* The profile sees where time goes, and the other studies test why, so theirs is the last word. */

@@ -33,7 +33,7 @@ Label cause_points_interval(const CauseStudy *study, Interval seconds)
 
 char *routine_title(const Routine *routine)
 {
-    const Function *function = routine->sites[routine->sites[1] != NULL]->function;
+    const Function *function = routine_site(routine)->function;
     if (function && (!function->symbol || routine->state == CODE_SHARED))
         return g_strdup_printf("`%s` (%s)", routine->name, image_name(routine->image));
     return g_strdup_printf("`%s`", routine->name);

@@ -3,6 +3,7 @@
 #include "explain/cause_words.h"
 #include "explain/code.h"
 #include "explain/flame.h"
+#include "explain/jit_code.h"
 #include "explain/verdict.h"
 #include <math.h>
 
@@ -116,18 +117,21 @@ static void explain_table(Report *report, const CauseStudy *study)
 
 static void append_part(GString *text, const CauseStudy *study, const char *name, Interval part)
 {
-    if (part.low != 0 || part.high != 0)
-        g_string_append_printf(text, "%s%s %s (%s)", text->len ? ", " : "", name,
-                               cause_points(study, part.estimate).text,
-                               cause_points_interval(study, part).text);
+    g_string_append_printf(text, "%s%s %s (%s)", text->len ? ", " : "", name,
+                           cause_points(study, part.estimate).text,
+                           cause_points_interval(study, part).text);
 }
 
 static void explain_evidence(Report *report, const CauseStudy *study)
 {
     g_autoptr(GString) parts = g_string_new(NULL);
-    append_part(parts, study, "user mode", study->coarse.user);
-    append_part(parts, study, "kernel", study->coarse.kernel);
-    append_part(parts, study, "waiting", study->coarse.wait);
+    Metric metric = study->comparison->lab.policy.metric;
+    if (metric != METRIC_SYSTEM)
+        append_part(parts, study, "user mode", study->coarse.user);
+    if (metric != METRIC_USER)
+        append_part(parts, study, "kernel", study->coarse.kernel);
+    if (metric == METRIC_WALL)
+        append_part(parts, study, "waiting", study->coarse.wait);
     g_autofree char *profiles =
         study->blame ? g_strdup_printf(" The functions are from %u more pairs, sampled with %s.",
                                        profiling_pairs(study->profiling),
@@ -149,9 +153,22 @@ static GArray *heat_of(const Site *site)
     return heat;
 }
 
+static void show_method(Report *report, const CauseStudy *study, const Routine *routine)
+{
+    JitView views[2];
+    for (guint side = 0; side < 2; side++) {
+        const Recording *recording = study->profiling->recordings[side];
+        views[side] = (JitView){cause_side_label(study, side), study->profiling->logs[side],
+                                recording ? recording->hits : NULL};
+    }
+    explain_method_tiers(report, views[0], views[1], routine_site(routine)->method);
+}
+
 static void show_code(Report *report, const CauseStudy *study, const Routine *routine, bool hot,
                       guint rows)
 {
+    if (routine && routine->state == CODE_JIT)
+        show_method(report, study, routine);
     if (!routine || !routine->pair)
         return;
     g_autoptr(GArray) before = heat_of(routine->sites[0]);

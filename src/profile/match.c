@@ -195,6 +195,11 @@ bool routine_changed(const Routine *routine)
            routine->state == CODE_REMOVED;
 }
 
+const Site *routine_site(const Routine *routine)
+{
+    return routine->sites[routine->sites[1] != NULL];
+}
+
 double routine_seconds(const Routine *routine, guint side)
 {
     return routine->sites[side] ? routine->sites[side]->user_s : 0;

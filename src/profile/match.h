@@ -49,6 +49,9 @@ bool matching_same_files(const Matching *matching);
 /* Whether its code was changed, added or removed. */
 bool routine_changed(const Routine *routine);
 
+/* NEW's Site, or OLD's if NEW has none. */
+const Site *routine_site(const Routine *routine);
+
 /* Its own user-mode time on one side, summed over the runs. */
 double routine_seconds(const Routine *routine, guint side);
 

@@ -1,6 +1,6 @@
 /* The sampler that needs no privilege: it stops each running thread for a moment, as a debugger
- * would. Sleeping threads are left alone, and each hit stands for the CPU time that its thread has
- * used since the one before, so a late look costs precision but loses no time. */
+ * would. Sleeping threads are left alone, and the hits share the CPU time that their thread really
+ * used, so a late look costs precision but loses no time. */
 #include "profile/probe.h"
 
 #include <errno.h>
@@ -20,11 +20,11 @@ static const double shortest_period_s = 250e-6;
 
 typedef struct {
     pid_t tid, pid;
-    guint64 cpu_ns;  /* that its hits stand for so far */
-    guint64 maps_ns; /* when it last read its process's mappings */
-    guint hits;
-    float unstacked_s; /* CPU time since its last stack */
-    bool asked;        /* to stop, and has not yet */
+    guint64 cpu_ns;       /* that its hits stand for so far */
+    guint64 maps_ns;      /* when it last read its process's mappings */
+    guint hits, last_hit; /* the count, and the index of the latest */
+    float unstacked_s;    /* CPU time since its last stack */
+    bool asked;           /* to stop, and has not yet */
     bool exiting;
 } Thread;
 
@@ -111,6 +111,14 @@ static float take_cpu_seconds(const Tracer *tracer, Thread *thread)
     return (float)(cpu_ns ? (double)(cpu_ns - before_ns) / 1e9 : tracer->target->period_s);
 }
 
+/* The time between two hits is shared by both, or late looks would favour what runs later. */
+static bool credit_last_hit(const Tracer *tracer, const Thread *thread, float seconds)
+{
+    if (thread->hits > 0)
+        g_array_index(tracer->target->recording->hits, Hit, thread->last_hit).seconds += seconds;
+    return thread->hits > 0;
+}
+
 static void sample(Tracer *tracer, Thread *thread)
 {
     Hit hit = {.time_ns = monotonic_ns(), .pid = (guint32)thread->pid, .tid = (guint32)thread->tid};
@@ -122,10 +130,12 @@ static void sample(Tracer *tracer, Thread *thread)
         space_read(space, thread->tid);
         thread->maps_ns = hit.time_ns;
     }
-    hit.seconds = take_cpu_seconds(tracer, thread);
+    float seconds = take_cpu_seconds(tracer, thread);
+    thread->unstacked_s += seconds;
+    hit.seconds = credit_last_hit(tracer, thread, seconds / 2) ? seconds / 2 : seconds;
+    thread->last_hit = tracer->target->recording->hits->len;
     target_add_hit(tracer->target, space, hit, &registers);
 
-    thread->unstacked_s += hit.seconds;
     if (++thread->hits % HITS_PER_STACK != 0)
         return;
     hit.seconds = thread->unstacked_s;
@@ -142,8 +152,15 @@ static void note_exec(Tracer *tracer, Thread *thread)
         forget_thread(tracer, (pid_t)former);
     g_hash_table_remove(tracer->spaces, GINT_TO_POINTER(thread->pid));
     thread->cpu_ns = cpu_ns_of(thread->tid);
+    thread->hits = 0;
     thread->exiting = false;
     tracer->started = true;
+}
+
+static void note_exit(const Tracer *tracer, Thread *thread)
+{
+    credit_last_hit(tracer, thread, take_cpu_seconds(tracer, thread));
+    thread->exiting = true;
 }
 
 static void handle_stop(Tracer *tracer, pid_t tid, int status)
@@ -161,7 +178,7 @@ static void handle_stop(Tracer *tracer, pid_t tid, int status)
     if (event == PTRACE_EVENT_EXEC)
         note_exec(tracer, thread);
     else if (event == PTRACE_EVENT_EXIT)
-        thread->exiting = true;
+        note_exit(tracer, thread);
     else if (asked)
         sample(tracer, thread);
     /* Even an ignored signal wakes a traced thread. */

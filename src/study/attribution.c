@@ -48,17 +48,22 @@ static Interval judge_added(Paired paired, double alpha)
     return added_by(&verdict, both_s / (1 + verdict.ratio));
 }
 
-/* Student's interval serves while there are too few pairs for the judge. */
-Interval attribute_whole(Paired whole, ErrorBudget budget)
+/* Both hold, so their overlap does. */
+static Interval narrowest(Interval plain, Interval judged)
 {
-    g_autofree double *differences = differences_of(whole);
-    Interval plain = mean_interval(differences, whole.count, budget.this_look);
-    Interval judged = judge_added(whole, budget.sequential);
     Interval both = {judged.estimate, MAX(plain.low, judged.low), MIN(plain.high, judged.high)};
     if (!isfinite(judged.high) || !(both.low <= both.high))
         return plain;
     both.estimate = CLAMP(both.estimate, both.low, both.high);
     return both;
+}
+
+/* Student's interval serves while there are too few pairs for the judge. */
+Interval attribute_whole(Paired whole, ErrorBudget budget)
+{
+    g_autofree double *differences = differences_of(whole);
+    return narrowest(mean_interval(differences, whole.count, budget.this_look),
+                     judge_added(whole, budget.sequential));
 }
 
 /* A busy machine slows all functions of a run together. So a part's difference is its usual share
@@ -134,7 +139,9 @@ static Interval added_waiting(const Column *wall, const Column *cpu, double core
         double wall_s = wall->paired.sides[1][i];
         after[i] = MAX(wall_s - after[i] / cores, 0.01 * wall_s);
     }
-    return judge_added((Paired){{wall->paired.sides[0], after}, count}, alpha);
+    Paired paired = {{wall->paired.sides[0], after}, count};
+    g_autofree double *differences = differences_of(paired);
+    return narrowest(sequence_mean(differences, count, alpha / 2), judge_added(paired, alpha / 2));
 }
 
 static void read_means(const Dataset *dataset, Metric metric, double means[2])

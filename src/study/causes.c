@@ -7,7 +7,7 @@
 
 /* The chance of error goes in quarters: one to the timed runs' split, one to the profiled runs'
  * total, one to the looks on the way together, and one to the last look. */
-enum { MAX_LOOKS = 6, FIRST_LOOK_PAIRS = 4, MIN_PAIRS = 6 };
+enum { FIRST_LOOK_PAIRS = 4, MIN_PAIRS = 6 };
 static const double first_look_s = 0.4, look_growth = 1.7;
 
 typedef struct {
@@ -140,9 +140,16 @@ static void give_up(Inquiry *inquiry, const char *what, const GError *error)
         study->obstacle = g_strdup_printf("%s: %s", what, error->message);
 }
 
+/* The weights of all looks, however many, add up to 1 (Lan and DeMets, "Discrete sequential
+ * boundaries for clinical trials", Biometrika, 1983). */
+static double look_weight(guint look)
+{
+    return 3.0 / ((look + 3) * (look + 4));
+}
+
 static bool look_is_due(const Inquiry *inquiry)
 {
-    return inquiry->looks < MAX_LOOKS && profiled_pairs(inquiry) >= inquiry->next_look_pairs &&
+    return profiled_pairs(inquiry) >= inquiry->next_look_pairs &&
            inquiry->profiled_s >= first_look_s;
 }
 
@@ -161,7 +168,7 @@ static bool step_with_profiles(Inquiry *inquiry)
         return false;
     if (!look_is_due(inquiry))
         return true;
-    analyse(inquiry, inquiry->lab->policy.alpha / 4 / MAX_LOOKS);
+    analyse(inquiry, inquiry->lab->policy.alpha / 4 * look_weight(inquiry->looks));
     inquiry->looks++;
     inquiry->next_look_pairs = (guint)ceil(profiled_pairs(inquiry) * look_growth);
     inquiry->answered = is_explained(inquiry->study);

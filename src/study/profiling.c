@@ -87,10 +87,9 @@ bool profiling_add_pair(Profiling *profiling, GError **error)
         return false;
     if (!profiling->recordings[0] || !profiling->recordings[1])
         return fail(error, "the commands do not run on this machine");
-    for (guint side = 0; side < 2; side++) {
-        g_autoptr(Recording) recording = g_steal_pointer(&profiling->recordings[side]);
-        tally_add(profiling->matching->tallies[side], recording, profiling->logs[side]);
-    }
+    for (guint side = 0; side < 2; side++)
+        tally_add(profiling->matching->tallies[side], profiling->recordings[side],
+                  profiling->logs[side]);
     return true;
 }
 

@@ -12,11 +12,12 @@ typedef struct {
     double period_s; /* the mean of the periods, which vary from pair to pair */
     Matching *matching;
     Dataset *dataset;
-    JitLog *logs[2]; /* of each side's last run; NULL without a known runtime */
+    /* Of each side's last run, or NULL. There is no log without a known runtime. */
+    Recording *recordings[2];
+    JitLog *logs[2];
     /* The rest is private. */
     Subject *originals[2], *subjects[2];
     JitRecorder *recorders[2];
-    Recording *recordings[2];
     Schedule schedule;
 } Profiling;
 
