@@ -4,8 +4,8 @@ import java.io.IOException;
 import java.io.OutputStream;
 
 public class Primes {
-    static int countPrimes(int limit) {
-        boolean[] composite = new boolean[limit];
+    static int countPrimes(boolean[] composite) {
+        int limit = composite.length;
         int count = 0;
         for (int i = 2; i < limit; i++) {
             if (composite[i]) continue;
@@ -25,9 +25,10 @@ public class Primes {
         String descriptor = System.getenv("WHYSLOWER_FD");
         OutputStream channel =
             descriptor == null ? System.out : new FileOutputStream("/dev/fd/".concat(descriptor), true);
+        boolean[] composite = new boolean[200_000];
         for (int left = args.length > 0 ? Integer.parseInt(args[0]) : 300; left > 0; left--) {
             long start = System.nanoTime();
-            if (countPrimes(200_000) != 17_984) throw new AssertionError();
+            if (countPrimes(composite) != 17_984) throw new AssertionError();
             report(channel, start);
         }
     }

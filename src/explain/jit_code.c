@@ -1,5 +1,6 @@
 #include "explain/jit_code.h"
 
+#include "binary/loops.h"
 #include "explain/code.h"
 #include "profile/recording.h"
 #include "study/jit_binary.h"
@@ -55,17 +56,38 @@ static GArray *heat_of(const JitView *view, const JitCode *code)
     return heat;
 }
 
+/* The smallest loop that holds most of the heat; its size is 0 if there is none. */
+static Loop hot_loop(const Function *function, const GArray *heat)
+{
+    g_autoptr(GArray) loops = function_loops(function);
+    Loop best = {0};
+    for (guint l = 0; l < loops->len; l++) {
+        const Loop *loop = &g_array_index(loops, Loop, l);
+        guint inside = 0;
+        for (guint i = 0; i < heat->len; i++)
+            inside += g_array_index(heat, Heat, i).address - loop->address < loop->size;
+        if (5 * inside > 4 * heat->len && (!best.size || loop->size < best.size))
+            best = *loop;
+    }
+    return best;
+}
+
 void explain_jit_codes(Report *report, JitDiff *diff, const JitCode *left, const JitCode *right)
 {
     g_autoptr(GArray) left_heat = heat_of(&diff->views[0], left);
     g_autoptr(GArray) right_heat = heat_of(&diff->views[1], right);
-    g_autofree char *left_label = g_strdup_printf("%s, %s", diff->views[0].label, left->tier->name);
-    g_autofree char *right_label =
-        g_strdup_printf("%s, %s", diff->views[1].label, right->tier->name);
+    const char *labels[] = {diff->views[0].label, diff->views[1].label};
     FunctionPair pair = jit_diff_compare(diff, left, right);
+    Loop loops[] = {hot_loop(pair.sides[0], left_heat), hot_loop(pair.sides[1], right_heat)};
+    if (loops[0].size && loops[1].size)
+        report_text(report,
+                    "The hot loop is at +%x and takes %u bytes on the left, and at +%x and "
+                    "%u bytes on the right.",
+                    (guint)(loops[0].address - left->address), (guint)loops[0].size,
+                    (guint)(loops[1].address - right->address), (guint)loops[1].size);
     explain_code(
         report, diff->diff, &pair,
-        (CodeView){{left_label, right_label},
+        (CodeView){{labels[0], labels[1]},
                    {left_heat->len ? left_heat : NULL, right_heat->len ? right_heat : NULL},
                    MAX_ROWS});
 }
@@ -144,6 +166,12 @@ static const TierPair *hottest_tier(const Tiers *tiers, guint side)
 
 bool explain_method_tiers(Report *report, JitView left, JitView right, const char *identity)
 {
+    return explain_method_tier(report, left, right, identity, NULL);
+}
+
+bool explain_method_tier(Report *report, JitView left, JitView right, const char *identity,
+                         const JitTier *only)
+{
     Tiers tiers = {0};
     if (!left.log || !right.log)
         return false;
@@ -160,12 +188,12 @@ bool explain_method_tiers(Report *report, JitView left, JitView right, const cha
     for (const TierPair *pair = tiers.pairs; pair < tiers.pairs + tiers.count; pair++) {
         bool hot = pair->samples[0] >= HOT_SHARE * tiers.samples[0] ||
                    pair->samples[1] >= HOT_SHARE * tiers.samples[1];
-        if (add_tier_row(table, diff, &tiers, pair) && hot) {
+        if (add_tier_row(table, diff, &tiers, pair) && (only ? pair->tier == only : hot)) {
             explain_jit_codes(report, diff, pair->codes[0], pair->codes[1]);
             shown = true;
         }
     }
-    if (!shown && hottest[0] != hottest[1])
+    if (!shown && !only && hottest[0] != hottest[1])
         explain_jit_codes(report, diff, hottest[0]->codes[0], hottest[1]->codes[1]);
     return true;
 }

@@ -26,3 +26,6 @@ void explain_jit_codes(Report *report, JitDiff *diff, const JitCode *left, const
 /* A table of the method's tiers in two runs, then the instructions, side by side, of each tier
  * that was hot and differs. Adds nothing, and returns false, unless both logs hold its code. */
 bool explain_method_tiers(Report *report, JitView left, JitView right, const char *identity);
+/* The same table, and the instructions of one tier only. */
+bool explain_method_tier(Report *report, JitView left, JitView right, const char *identity,
+                         const JitTier *only);

@@ -229,6 +229,17 @@ static void note_contrast(Report *report, const Warmup *warmup, const Contrast *
                     "partly its own luck, such as where code and data lie in memory.",
                     name, contrast->curves[0]->name, format_change(contrast->spread.low).text,
                     format_change(contrast->spread.high).text);
+    guint samples = contrast->steady.samples;
+    if (contrast->steady.notes & VERDICT_FEW_PAIRS)
+        report_note(report,
+                    "With only %u processes, a slow one in up to one of %.0f could have been "
+                    "missed.",
+                    samples, 1 / (1 - pow(policy->alpha, 1.0 / samples)));
+    if (contrast->allowance > 0)
+        report_note(report,
+                    "The code could not be given fresh placement in memory, so the intervals "
+                    "are %s wider. Copies on a disk, which nothing else runs, avoid this.",
+                    format_percent(contrast->allowance).text);
     const Verdict *open = contrast->steady.word == VERDICT_INCONCLUSIVE && !contrast->steady.settled
                               ? &contrast->steady
                               : &contrast->early;

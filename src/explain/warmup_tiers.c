@@ -16,6 +16,14 @@ static JitView view_of(const Warmup *warmup, const Curve *curve)
     return (JitView){curve->name, run ? run->log : NULL, run ? run->hits : NULL};
 }
 
+/* A program may also warm up first, and slow down or wander later. */
+static bool starts_slow(const Curve *curve)
+{
+    const Course *course = &curve->steadiness->side;
+    return course->shape == SHAPE_WARMUP ||
+           (course->shape != SHAPE_FLAT && curve_excess_s(curve, 0, 1) > course->level / 2);
+}
+
 static void name_stint(Report *report, const Curve *curve, const HotMethod *method,
                        const Stint *stint)
 {
@@ -44,7 +52,7 @@ static const JitTier *name_compilations(Report *report, const Runtime *runtime, 
         from = event->code->tier == to ? from : to;
         to = event->code->tier;
     }
-    if (count == 0 || !from || curve->steadiness->side.shape != SHAPE_WARMUP)
+    if (count == 0 || !from || !starts_slow(curve))
         return NULL;
     report_text(report,
                 "In %s, `%s` went from %s (%s) to %s (%s) within the first %u call%s, in %u "
@@ -97,12 +105,14 @@ static double blame_warmup(const Contrast *contrast, double difference_s, const 
     double excess_s = contrast_excess_s(contrast), share = excess_s / difference_s;
     *curve = contrast->curves[excess_s > 0];
     bool same_way = contrast->early.word == (excess_s > 0 ? VERDICT_SLOWER : VERDICT_FASTER);
-    bool warms_up = (*curve)->steadiness->side.shape == SHAPE_WARMUP;
+
     /* A side that is slower all along is also slower in its warm-up, without that being why. */
     bool only_early =
         !verdict_differs(&contrast->steady) ||
         fabs(log(contrast->early.ratio / contrast->steady.ratio)) > STEADY_TOLERANCE * 2;
-    return same_way && warms_up && only_early && share >= LEAST_CAUSE_SHARE ? fmin(share, 1) : 0;
+    return same_way && starts_slow(*curve) && only_early && share >= LEAST_CAUSE_SHARE
+               ? fmin(share, 1)
+               : 0;
 }
 
 static double early_difference_s(const Contrast *contrast)
@@ -112,12 +122,12 @@ static double early_difference_s(const Contrast *contrast)
 }
 
 static void show_both_sides(Report *report, const Warmup *warmup, const Contrast *contrast,
-                            const HotMethod *method)
+                            const HotMethod *method, const JitTier *only)
 {
     guint blocks = report->blocks->len;
     report_heading(report, "The code of `%s`", method->name);
-    if (!explain_method_tiers(report, view_of(warmup, contrast->curves[0]),
-                              view_of(warmup, contrast->curves[1]), method->identity))
+    if (!explain_method_tier(report, view_of(warmup, contrast->curves[0]),
+                             view_of(warmup, contrast->curves[1]), method->identity, only))
         g_ptr_array_set_size(report->blocks, blocks);
 }
 
@@ -235,18 +245,30 @@ static void compare_labels(Report *report, const Warmup *warmup, const Contrast 
         explain_loops(report, &pair);
 }
 
+/* Against the other side's code in that tier, or if it has none, against the final tier. */
+static void show_cause(Report *report, const Warmup *warmup, const Contrast *contrast,
+                       const Curve *curve, const JitTier *tier)
+{
+    guint blocks = report->blocks->len;
+    if (warmup->side_count == 2)
+        show_both_sides(report, warmup, contrast, curve_early_method(curve), tier);
+    const Block *last = report->blocks->pdata[report->blocks->len - 1];
+    if (report->blocks->len == blocks || last->kind != BLOCK_SIDE_BY_SIDE)
+        show_own_tiers(report, warmup, curve, tier);
+}
+
 static void explain_contrast_cause(Report *report, const Warmup *warmup, const Contrast *contrast)
 {
     const Curve *curve;
     double share = blame_warmup(contrast, early_difference_s(contrast), &curve);
     const JitTier *tier = share > 0 ? add_cause(report, warmup, curve, share) : NULL;
     const HotMethod *late = curve_late_method(contrast->curves[1]);
+    if (tier)
+        show_cause(report, warmup, contrast, curve, tier);
     if (warmup->side_count == 1)
         compare_labels(report, warmup, contrast);
-    else if (tier)
-        show_both_sides(report, warmup, contrast, curve_early_method(curve));
     else if (late && verdict_differs(&contrast->steady))
-        show_both_sides(report, warmup, contrast, late);
+        show_both_sides(report, warmup, contrast, late, NULL);
 }
 
 void explain_warmup_tiers(Report *report, const Warmup *warmup)
@@ -255,10 +277,10 @@ void explain_warmup_tiers(Report *report, const Warmup *warmup)
     for (guint i = 0; i < warmup->contrasts->len; i++)
         explain_contrast_cause(report, warmup, &g_array_index(warmup->contrasts, Contrast, i));
     const Curve *only = warmup->curves->len == 1 ? warmup->curves->pdata[0] : NULL;
-    if (only && only->methods && only->steadiness->side.shape == SHAPE_WARMUP) {
+    if (only && only->methods && starts_slow(only)) {
         const JitTier *tier = add_cause(report, warmup, only, 1);
         if (tier)
-            show_own_tiers(report, warmup, only, tier);
+            show_cause(report, warmup, NULL, only, tier);
     }
     for (guint i = 0; i < warmup->curves->len; i++)
         note_last_tier(report, warmup->curves->pdata[i]);
@@ -282,11 +304,11 @@ double explain_warmup_cause(Report *report, const Warmup *warmup, double differe
                       100 * share, curve->name,
                       format_seconds(fabs(contrast_excess_s(contrast))).text);
         explain_contrast(report, contrast, true);
-        bool named = add_cause(report, warmup, curve, share) != NULL;
+        const JitTier *tier = add_cause(report, warmup, curve, share);
         if (explained == 0)
             explain_curves(report, warmup);
-        if (named)
-            show_both_sides(report, warmup, contrast, curve_early_method(curve));
+        if (tier)
+            show_cause(report, warmup, contrast, curve, tier);
         explained += share;
     }
     if (explained > 0) {

@@ -1,7 +1,10 @@
 #include "stats/settling.h"
 
 #include "stats/changepoint.h"
+#include <gsl/gsl_cdf.h>
 #include <math.h>
+
+#define LARGE_CHANGE 0.25
 
 typedef struct {
     Times typical;
@@ -26,26 +29,45 @@ static void set_reference(Search *search, guint start, guint end)
         search->reference[p] = times_median(times_slice(search->processes[p], start, end));
 }
 
+/* Whether four in five of the changes are beyond `least`, on its side of 0. */
+static bool most_exceed(const double *changes, guint count, double least)
+{
+    guint beyond = 0;
+    for (guint i = 0; i < count; i++)
+        beyond += changes[i] / least > 1;
+    return 5 * beyond >= 4 * count;
+}
+
+/* A large change needs only to show in most processes. A small one must also stand out from how
+ * much they differ, by Student's test at 1% on robust estimates. The plain test admits a change
+ * that a good half of them make. */
+static bool processes_agree(const double *changes, guint count, double median, double tolerance)
+{
+    if (count == 1 || most_exceed(changes, count, copysign(log1p(LARGE_CHANGE), median)))
+        return true;
+    double error = robust_stddev_of(changes, count) / sqrt(count);
+    if (most_exceed(changes, count, copysign(log1p(tolerance) / 2, median)) &&
+        fabs(median) > gsl_cdf_tdist_Pinv(0.995, MAX(count - 1, 2)) * error)
+        return true;
+    Interval mean = mean_interval(changes, count, 0.01);
+    return count >= 5 && mean.low * median > 0 && mean.high * median > 0;
+}
+
 /* The sign of a stretch's distance from the reference, or 0 if it is within `tolerance` or the
- * processes do not agree: four in five must show it, or else enough for Student's test at 1%. */
+ * processes do not agree on it. */
 static int agreed_sign(Search *search, guint start, guint end, double tolerance)
 {
-    guint count = 0, agreeing = 0;
+    guint count = 0;
     for (guint p = 0; p < search->count; p++) {
         double level = times_median(times_slice(search->processes[p], start, end));
         if (!isnan(level) && !isnan(search->reference[p]))
             search->changes[count++] = log_ratio(search->reference[p], level);
     }
     double change = median_of(search->changes, count);
-    if (!(fabs(change) > log1p(tolerance)))
+    if (!(fabs(change) > log1p(tolerance)) ||
+        !processes_agree(search->changes, count, change, tolerance))
         return 0;
-    int sign = change > 0 ? 1 : -1;
-    for (guint i = 0; i < count; i++)
-        agreeing += sign * search->changes[i] > log1p(tolerance) / 2;
-    if (5 * agreeing >= 4 * count)
-        return sign;
-    Interval mean = mean_interval(search->changes, count, 0.01);
-    return count >= 5 && sign * mean.low > 0 && sign * mean.high > 0 ? sign : 0;
+    return change > 0 ? 1 : -1;
 }
 
 /* Noise only ever slows a process down. With none to compare it with, a short slow stretch at its
@@ -136,11 +158,11 @@ static void skip_slow_head(Search *search, Settling *settling)
     settling->steady_from = from;
 }
 
-/* Whether each quarter of the steady part moves on in one direction, at a rate that would leave
+/* Whether each quarter of the second half moves on in one direction, at a rate that would leave
  * the tolerance in a run twice as long. */
-static bool drifting(Search *search, guint from)
+static bool drifting(Search *search)
 {
-    guint quarter = (search->end - from) / 4;
+ guint from = search->end / 2, quarter = (search->end - from) / 4;
     double least = STEADY_TOLERANCE * quarter / search->end;
     int sum = 0;
     for (guint i = 0; quarter >= 3 && i < 3; i++) {
@@ -151,25 +173,35 @@ static bool drifting(Search *search, guint from)
     return abs(sum) == 3;
 }
 
+/* Cold caches slow the first iteration of any program a little. That is no warm-up to speak of. */
+static bool negligible(const Search *search, guint from)
+{
+    double level = times_median(times_slice(search->typical, from, search->end)), distance = 0;
+    for (guint i = 0; i < from; i++)
+        distance += fabs(search->typical.values[i] - level);
+    return distance <= level * fmin(0.5, search->end / 100.0);
+}
+
 static Settling settle(Search *search)
 {
     mark_segments(search);
-    guint first = first_steady_segment(search);
+    guint first = first_steady_segment(search), faster = 0, slower = 0;
     Settling settling = {.steady_from = search->segments[first].start};
-    bool was_faster = false;
     for (guint i = 0; i < first; i++) {
-        was_faster |= search->signs[i] < 0;
-        if (search->signs[i])
-            settling.last_step_from = search->segments[i].start;
+        const Segment *segment = &search->segments[i];
+        faster += search->signs[i] < 0 ? segment->end - segment->start : 0;
+        slower += search->signs[i] > 0 ? segment->end - segment->start : 0;
+        settling.last_step_from = search->signs[i] ? segment->start : settling.last_step_from;
     }
     skip_slow_head(search, &settling);
-    if (settling.steady_from == 0)
-        return settling;
+    if (negligible(search, settling.steady_from))
+        return (Settling){SHAPE_FLAT};
 
+    bool was_faster = faster > MIN(slower, search->end / 10);
     guint length = search->end - settling.steady_from;
     bool wandering = 2 * length < search->end && wandered(search, first);
     bool too_short = length < MAX(MIN(5, search->end / 3), search->end / 20);
-    settling.still_changing = !wandering && (too_short || drifting(search, settling.steady_from));
+    settling.still_changing = !wandering && (too_short || drifting(search));
     settling.shape = was_faster ? SHAPE_SLOWDOWN : SHAPE_WARMUP;
     if (wandering || settling.still_changing)
         settling.shape = SHAPE_UNSTEADY;

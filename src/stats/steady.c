@@ -94,29 +94,28 @@ static guint fit_step(Times times, guint from, double before, double after)
 
 /* Where one process took the step that the processes agree on. Timers and background compilers
  * make that another iteration in each, and some may never take it. */
-static Course own_step(Times times, const Settling *side, guint length)
+static Course own_step(Times times, const Settling *side, Times typical)
 {
-    Times before = times_slice(times, side->last_step_from, side->steady_from);
-    Times head = times_slice(times, 0, side->steady_from);
-    double after = times_median(times_slice(times, (side->steady_from + length) / 2, G_MAXUINT));
+    guint tail = (side->steady_from + typical.count) / 2, start = side->last_step_from;
+    double after = times_median(times_slice(times, tail, G_MAXUINT));
     if (isnan(after))
         return (Course){SHAPE_UNSTEADY, times.count};
-    double level = times_median(before), mean = times_sum(head) / head.count;
-    guint from = 0;
-    if (fabs(log_ratio(level, after)) > STEADY_TOLERANCE / 2)
-        from = fit_step(times, side->last_step_from, level, after);
-    else if (fabs(log_ratio(mean, after)) > STEADY_TOLERANCE)
-        from = fit_step(times, 0, mean, after);
+    double height = log_ratio(times_median(times_slice(typical, tail, G_MAXUINT)),
+                              times_median(times_slice(typical, start, side->steady_from)));
+    guint from = fit_step(times, start, after * exp(height), after);
+    if (from == start) /* it stepped sooner than the others, if at all */
+        from = fit_step(times, 0, after * exp(height), after);
     return (Course){from ? side->shape : SHAPE_FLAT, from};
 }
 
 static void follow_step(Steadiness *result, const Times *processes, const Settling *side)
 {
     g_autofree double *steps = g_new(double, result->courses->len);
-    guint stepped = 0;
+    Times typical = {(const double *)result->typical->data, result->typical->len};
+ guint stepped = 0;
     for (guint p = 0; p < result->courses->len; p++) {
         Course *course = &g_array_index(result->courses, Course, p);
-        *course = own_step(processes[p], side, result->typical->len);
+        *course = own_step(processes[p], side, typical);
         if (course->shape == side->shape)
             steps[stepped++] = course->steady_from;
     }

@@ -121,7 +121,8 @@ static GArray *pairs_of(const Contrast *contrast)
 }
 
 /* On the mean of the first `head` iterations, or of the steady ones if `head` is 0. */
-static Verdict judge_pairs(const GArray *pairs, guint head, const Policy *policy)
+static Verdict judge_pairs(const Contrast *contrast, const GArray *pairs, guint head,
+                           const Policy *policy)
 {
     g_autofree double *before = g_new(double, pairs->len + 1),
                       *after = g_new(double, pairs->len + 1);
@@ -138,7 +139,7 @@ static Verdict judge_pairs(const GArray *pairs, guint head, const Policy *policy
         after[count] = means[1];
         count += !isnan(means[0] + means[1]);
     }
-    return judge_evidence(&(Evidence){before, after, count}, policy);
+    return judge_evidence(&(Evidence){before, after, count, count, contrast->allowance}, policy);
 }
 
 static Spread ratio_spread(const GArray *pairs, double threshold)
@@ -180,7 +181,8 @@ static void find_overtaking(Contrast *contrast, const GArray *pairs, const Polic
     }
     double gain = slow->steadiness->side.level - fast->steadiness->side.level;
     if (!worst_at || (deficit >= 0 && !(by_steady && gain > 0)) ||
-        judge_pairs(pairs, worst_at, policy).word != (winner ? VERDICT_SLOWER : VERDICT_FASTER))
+        judge_pairs(contrast, pairs, worst_at, policy).word !=
+            (winner ? VERDICT_SLOWER : VERDICT_FASTER))
         return;
     contrast->overtaken_at = deficit < 0 ? behind_until + 1 : length + floor(deficit / gain) + 1;
 }
@@ -191,10 +193,10 @@ void contrast_judge(Contrast *contrast, const Policy *policy)
     const Steadiness *after = contrast->curves[1]->steadiness;
     contrast->early_end = MAX(before->side.steady_from, after->side.steady_from);
     g_autoptr(GArray) pairs = pairs_of(contrast);
-    contrast->steady = judge_pairs(pairs, 0, policy);
+    contrast->steady = judge_pairs(contrast, pairs, 0, policy);
     contrast->early = contrast->steady;
     if (contrast->early_end > 0)
-        contrast->early = judge_pairs(pairs, contrast->early_end, policy);
+        contrast->early = judge_pairs(contrast, pairs, contrast->early_end, policy);
     /* More processes cannot show a steady state that lies beyond their last iteration. */
     if (before->still_changing || after->still_changing)
         contrast->steady =

@@ -18,6 +18,7 @@ typedef struct {
 
 Curve *curve_new(guint side, const char *label);
 void curve_free(Curve *curve);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Curve, curve_free)
 
 /* Takes the Lap. */
 void curve_add(Curve *curve, Lap *lap, guint64 key);
@@ -35,14 +36,15 @@ double curve_excess_s(const Curve *curve, guint from, guint to);
 
 typedef struct {
     const Curve *curves[2];
-    guint early_end; /* from here on both are steady; at 0, `early` covers every iteration */
+    double allowance; /* as in Evidence */
+    guint early_end;  /* from here on both are steady; at 0, `early` covers every iteration */
     Verdict early, steady;
     double overtaken_at; /* the calls after which the one that led at first is behind, or 0 */
     guint winner;        /* which of `curves` overtakes */
     Spread spread;       /* of the steady ratio inside each pair */
 } Contrast;
 
-/* Fills in everything but `curves`, which must be classified. The process is the unit. */
+/* Fills in what follows `allowance`. The Curves must be classified. The process is the unit. */
 void contrast_judge(Contrast *contrast, const Policy *policy);
 
 /* By how much the second Curve's warm-up costs more than the first's. */

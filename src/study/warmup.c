@@ -184,13 +184,35 @@ static void name_curves(Warmup *warmup)
     }
 }
 
+/* NULL if it is unknown. */
+static const Runtime *runtime_of(const Warmup *warmup, guint side)
+{
+    Sampler *sampler = warmup->lab.sampler;
+    Subject *subject = warmup->sides[side].subject;
+    if (!subject)
+        return NULL;
+    const Runtime *runtime = runtime_recognise(sampler->code_files(sampler, subject));
+    return runtime ? runtime : runtime_recognise((char *[]){subject->argv[0], NULL});
+}
+
+/* A JIT compiler puts its code in fresh memory in every process, wherever its own files lie. */
+static double allowance_of(const Warmup *warmup)
+{
+    guint last = warmup->side_count - 1;
+    double allowance = judge_allowance(warmup->dataset, last, METRIC_WALL);
+    bool matters = allowance > warmup->lab.policy.threshold / 4;
+    return matters && !(runtime_of(warmup, 0) && runtime_of(warmup, last)) ? allowance : 0;
+}
+
 static void match_curves(Warmup *warmup)
 {
+    double allowance = allowance_of(warmup);
     g_array_set_size(warmup->contrasts, 0);
     bool by_label = warmup->side_count == 2 && warmup->curves->len > 2;
     for (guint i = 1; warmup->side_count <= 2 && i < warmup->curves->len; i++) {
         const Curve *curve = warmup->curves->pdata[i];
-        Contrast contrast = {{find_curve(warmup, 0, by_label ? curve->label : NULL), curve}};
+        Contrast contrast = {{find_curve(warmup, 0, by_label ? curve->label : NULL), curve},
+                             allowance};
         if (contrast.curves[0] && contrast.curves[0] != curve)
             g_array_append_val(warmup->contrasts, contrast);
     }
@@ -312,12 +334,10 @@ Warmup *warmup_from_files(const Lab *lab, char *const *paths, IterationFormat fo
     return g_steal_pointer(&warmup);
 }
 
-static bool log_side(Warmup *warmup, WarmupSide *side, GError **error)
+static bool log_side(Warmup *warmup, guint index, GError **error)
 {
-    Sampler *sampler = warmup->lab.sampler;
-    const Runtime *runtime = runtime_recognise(sampler->code_files(sampler, side->subject));
-    if (!runtime)
-        runtime = runtime_recognise((char *[]){side->subject->argv[0], NULL});
+    WarmupSide *side = &warmup->sides[index];
+    const Runtime *runtime = runtime_of(warmup, index);
     if (!runtime)
         return true;
     progress_show("Running %s with the compile log of %s", side->name, runtime->name);
@@ -333,7 +353,7 @@ static bool log_side(Warmup *warmup, WarmupSide *side, GError **error)
 bool warmup_find_tiers(Warmup *warmup, GError **error)
 {
     for (guint side = 0; side < warmup->side_count; side++)
-        if (!log_side(warmup, &warmup->sides[side], error))
+        if (!log_side(warmup, side, error))
             return false;
     for (guint i = 0; i < warmup->curves->len; i++) {
         Curve *curve = warmup->curves->pdata[i];
