@@ -1,0 +1,8 @@
+/* The part of <stdio.h> that words.c uses, as glibc 2.28 declares it. */
+typedef struct _IO_FILE FILE;
+
+FILE *fopen(const char *path, const char *mode);
+int fgetc(FILE *stream);
+int fclose(FILE *stream);
+int printf(const char *format, ...);
+void rewind(FILE *stream);

@@ -1,0 +1,112 @@
+#!/bin/bash
+# shellcheck source=../support/harness.sh
+. "$(dirname "$0")/../support/harness.sh"
+# shellcheck source=../support/pgo_causes.sh
+. "$ROOT/tests/support/pgo_causes.sh"
+GCC=gcc
+
+test_bad_files_are_refused_by_name() {
+    train_in sender -O2 -Iolder
+    compile_in receiver -O2 -Iolder
+    mkdir bad empty
+    head -c -9 sender/words.gcda >bad/words.gcda
+    fails_with 1 pgo check --profile bad --notes receiver
+    expect_text err 'bad/words.gcda is damaged: it is cut short'
+    cp sender/words.gcno bad/words.gcda
+    fails_with 1 pgo check --profile bad --notes receiver
+    expect_text err 'it holds notes'
+    echo 'version https://git-lfs' >bad/words.gcda
+    fails_with 1 pgo check --profile bad --notes receiver
+    expect_text err "not a file of GCC's counts"
+    fails_with 1 pgo check --profile empty --notes receiver
+    expect_text err 'holds no .gcda files'
+    fails_with 1 pgo check --profile sender --notes empty
+    expect_text err -ftest-coverage
+    echo '{"format": 2}' >sender/whyslower-pgo.json
+    fails_with 1 pgo check --profile sender --notes receiver
+    expect_text err 'not a manifest of format 1'
+    fails_with 2 pgo check --profile sender
+}
+
+test_nothing_is_overwritten() {
+    train_in sender -O2 -Iolder
+    compile_in receiver -O2 -Inewer
+    fails_with 1 pgo repair --profile sender --notes receiver -o sender
+    expect_text err 'never overwritten'
+    cd sender
+    local before
+    before=$(cksum words.gc*)
+    succeeds pgo check --profile . --build 'gcc -O2 -Inewer -fprofile-use -c words.c' --json
+    expect_findings other-edges:count_words
+    expect_equal "$(cksum words.gc*)" "$before"
+}
+
+test_notes_of_another_build_are_not_trusted() {
+    train_in sender -O2 -Iolder
+    compile_in later -O2 -Inewer
+    cp later/words.gcno sender
+    compile_in receiver -O2 -Inewer
+    check
+    expect_findings inconsistent:count_words
+    expect_json '.notes[0] | test("from another build")'
+}
+
+test_record_counts_threads_exactly_and_expands_native() {
+    mkdir 'src é' && cd 'src é'
+    cat >'a b.c' <<'EOF'
+#include <pthread.h>
+static volatile long sink;
+void *work(void *unused) { for (int i = 0; i < 300000; i++) sink++; return unused; }
+int main(void)
+{
+    pthread_t threads[4];
+    for (int i = 0; i < 4; i++) pthread_create(&threads[i], 0, work, 0);
+    for (int i = 0; i < 4; i++) pthread_join(threads[i], 0);
+}
+EOF
+    echo 'int unused(int x) { return x ? 1 : 2; }' >unused.c
+    local build='cc -O1 -march=native -c "a b.c" unused.c && cc "a b.o" -lpthread -o a'
+    succeeds pgo record --build "$build" --train './a'
+    gcov-dump -l 'profile/a b.gcda' >dump
+    expect_text dump ' 1200000 '
+    expect_json '.objects["a b"].flags | any(test("^-march=")) and all(. != "-march=native")' \
+        profile/whyslower-pgo.json
+    expect_json "any(.files[]; .path == \"a b.c\" and .sha256 == \"$(sha256sum <'a b.c' | cut -c-64)\")
+                 and any(.files[]; .path | endswith(\"/pthread.h\"))" profile/whyslower-pgo.json
+    succeeds pgo check --profile profile --build "$build" --json
+    expect_json '.findings == [] and .differences == [] and (.notes[0] | test("never loaded 1"))'
+}
+
+test_failed_builds_and_trainings_leave_nothing() {
+    cp -R "$ROOT/examples/pgo/." .
+    fails_with 1 pgo record --build 'gcc -Iolder -c words.c && exit 7' --train true
+    expect_text err 'failed with status 7'
+    fails_with 1 pgo record --build true --train true
+    expect_text err 'compiled nothing'
+    fails_with 1 pgo record --build 'gcc -Iolder words.c -o words' --train true
+    expect_text err 'wrote no counts'
+    expect_equal "$(echo *)" "err newer older out words.c"
+}
+
+test_renamed_call_targets_are_repaired() {
+    mkdir sender
+    cat >sender/words.c <<'EOF'
+static int twice(int x) { return 2 * x; }
+static int thrice(int x) { return 3 * x; }
+int (*table[])(int) = {twice, thrice};
+int main(int argc, char **argv)
+{
+    int sum = 0;
+    for (int i = 0; i < 1000; i++)
+        sum += table[i == argc](i);
+    return sum == 0 && argv;
+}
+EOF
+    cp -R sender receiver
+    train_in sender -O2
+    local OBJECT=other.o
+    compile_in receiver -O2
+    expect_repair -O2
+}
+
+run_tests "$@"

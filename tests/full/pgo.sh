@@ -1,0 +1,79 @@
+#!/bin/bash
+# Every cause with GCC 11, 12, 14 and 15, and profiles passed between those versions.
+# shellcheck source=../support/harness.sh
+. "$(dirname "$0")/../support/harness.sh"
+# shellcheck source=../support/pgo_causes.sh
+. "$ROOT/tests/support/pgo_causes.sh"
+
+"$ROOT/scripts/need" gcc-11 gcc-12 || exit
+compilers=(gcc-11 gcc-12)
+for version in 14 15; do
+    prefix=$("$ROOT/scripts/need-conda" "gcc_linux-64=$version") || exit
+    compilers+=("$prefix/bin/x86_64-conda-linux-gnu-gcc")
+done
+
+test_another_version() {
+    local own=$GCC
+    compile_in receiver -O2 -Iolder
+    for GCC in "${compilers[@]}"; do
+        [ "$GCC" != "$own" ] || continue
+        rm -rf sender
+        train_in sender -O2 -Iolder
+        check
+        expect_findings version:null
+        expect_text out "from GCC $("$GCC" -dumpfullversion | cut -d. -f1,2)\b"
+        GCC=$own use_profile sender -O2 -Iolder
+        expect_text said 'is version .*, expected version'
+    done
+}
+
+# A race is luck, so it trains until GCC itself objects.
+test_threads_without_atomic_counters() {
+    mkdir sender
+    cat >sender/words.c <<'EOF'
+#include <pthread.h>
+volatile long sink;
+void *work(void *unused)
+{
+    for (int i = 0; i < 3000000; i++) {
+        if (i < 0) sink++;
+        if (i >= 0) sink++;
+        if (i < 0) sink--;
+    }
+    return unused;
+}
+int main(void)
+{
+    pthread_t threads[4];
+    for (int i = 0; i < 4; i++) pthread_create(&threads[i], 0, work, 0);
+    for (int i = 0; i < 4; i++) pthread_join(threads[i], 0);
+}
+EOF
+    compile_in sender -O0
+    cd sender
+    "$GCC" -fprofile-generate words.o -pthread -o words
+    for _ in $(seq 200); do
+        ./words
+        "$GCC" -O0 -fprofile-use -c words.c 2>/dev/null || break
+    done
+    cd ..
+    expect_damaged work
+}
+
+test_condition_and_path_counters_survive_repair() {
+    local major flags=()
+    major=$("$GCC" -dumpversion | cut -d. -f1)
+    [ "$major" -lt 14 ] || flags+=(-fcondition-coverage)
+    [ "$major" -lt 15 ] || flags+=(-fpath-coverage)
+    train_in sender -O2 -Iolder "${flags[@]}"
+    succeeds pgo repair --profile sender --notes sender -o copy
+    cmp sender/words.gcda copy/words.gcda
+}
+
+status=0
+for GCC in "${compilers[@]}"; do
+    echo "GCC $("$GCC" -dumpfullversion)"
+    run_tests "$@" || status=1
+    rm -rf "$SCRATCH"/test_*
+done
+exit $status
