@@ -1,6 +1,7 @@
 #include "base/interrupt.h"
 #include "cli/commands.h"
 #include "cli/help.h"
+#include "cli/machines.h"
 #include "cli/output.h"
 #include "cli/policy.h"
 #include "cli/terminal.h"
@@ -75,7 +76,7 @@ static int run(Invocation *invocation)
     g_autoptr(GError) output_error = NULL;
     if (!begin(invocation, &error))
         return report_error(error, invocation->command);
-    bool answered = invocation->command->run(invocation, &error);
+    bool answered = invocation_on_each_machine(invocation, &error);
     /* With nothing to tell, an earlier export is worth more than an empty one. */
     bool has_news = answered || invocation->report->blocks->len > 0;
     int status = 0;

@@ -6,6 +6,7 @@
 #include "launcher/clock.h"
 #include "launcher/counters.h"
 #include "launcher/events.h"
+#include "launcher/files.h"
 #include "launcher/job.h"
 #include "launcher/placement.h"
 #include "launcher/spawn.h"
@@ -36,6 +37,8 @@ static void serve_request(void)
         job_run(payload);
     else if (header.type == FRAME_PLACE)
         place(payload, header.size);
+    else
+        files_serve(&header, payload);
     free(payload);
 }
 

@@ -77,11 +77,6 @@ guint jobs_width(const Lab *lab)
     return pool_of(lab) ? pool_of(lab)->count : 1;
 }
 
-Sampler *jobs_sampler(const Lab *lab, guint index)
-{
-    return pool_of(lab) ? pool_of(lab)->labs[index].sampler : lab->sampler;
-}
-
 typedef struct {
     Job *job;
     void *data;

@@ -19,6 +19,3 @@ bool jobs_run(const Lab *lab, guint count, Job *job, void *data, GError **error)
 /* A Sampler that jobs_run() can spread over `members`, which it takes. Used directly, it measures
  * on the first member and runs --setup and --cleanup on all. */
 Sampler *sampler_new_pool(Sampler *const *members, guint count, gsl_rng *rng);
-
-/* The Sampler behind job `index`, which is below jobs_width(). */
-Sampler *jobs_sampler(const Lab *lab, guint index);
