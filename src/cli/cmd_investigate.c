@@ -1,19 +1,38 @@
 #include "cli/investigate.h"
+#include "cli/layouts.h"
 #include "explain/compare.h"
+#include "explain/layout.h"
+#include "explain/verdict.h"
+
+/* It has to come first, because measuring gives the files fresh placement. */
+static bool look_first(const Invocation *invocation, Comparison *comparison, Comparison **look,
+                       GError **error)
+{
+    return arguments_given(invocation->arguments, "no-explain") ||
+           arguments_given(invocation->arguments, "via") || placement_look(comparison, look, error);
+}
 
 static bool investigate_sides(Invocation *invocation, const Lab *lab, GPtrArray *subjects,
                               GError **error)
 {
+    Report *report = invocation->report;
     g_autoptr(Comparison) comparison = comparison_new(lab, (Subject **)subjects->pdata, 2);
-    bool measured = comparison_run(comparison, error);
+    g_autoptr(Comparison) look = NULL;
+    bool measured =
+        look_first(invocation, comparison, &look, error) && comparison_run(comparison, error);
     if (measured || dataset_pairs(comparison->dataset) > 0)
-        explain_comparison(invocation->report, comparison);
-    return measured && investigate_causes(invocation, comparison, error);
+        explain_comparison(report, comparison);
+    if (!measured)
+        return false;
+    if (explain_placement(report, look, &comparison->verdicts[1]))
+        document_add_cause(report, "placement", NULL, 1);
+    return investigate_causes(invocation, comparison, error);
 }
 
 static bool run_investigate(Invocation *invocation, GError **error)
 {
-    return invocation_with_sides(invocation, 2, 2, investigate_sides, error);
+    return layouts_check_options(invocation, error) &&
+           invocation_with_sides(invocation, 2, 2, investigate_sides, error);
 }
 
 const Command command_investigate = {
@@ -31,6 +50,6 @@ const Command command_investigate = {
                 "whyslower --build make --run ./bench main HEAD\n"
                 "whyslower --export-html why.html 'node old.js' 'node new.js'",
     .groups = {&verdict_options, &measure_options, &causes_options, &run_options,
-               &parameter_options, &build_options, &remote_options},
+               &parameter_options, &build_options, &layout_options, &remote_options},
     .run = run_investigate,
 };

@@ -1,8 +1,10 @@
 #include "cli/investigate.h"
 
 #include "base/interrupt.h"
+#include "cli/layouts.h"
 #include "explain/cause_list.h"
 #include "explain/causes.h"
+#include "explain/layout.h"
 #include "explain/warmup.h"
 
 static const Option options[] = {
@@ -18,6 +20,9 @@ static const Option options[] = {
 };
 
 const OptionGroup causes_options = {"Causes", options};
+
+/* A cause with this share leaves no need for the studies of other causes. */
+static const double most_of_it = 0.8;
 
 static CausesOptions read_options(const Invocation *invocation, const Policy *policy)
 {
@@ -55,7 +60,8 @@ static Outputs *compare_outputs(Invocation *invocation, const Comparison *compar
 static double study_warmup(Invocation *invocation, const Comparison *comparison,
                            const Outputs *outputs)
 {
-    if (!outputs || !outputs->printed || arguments_given(invocation->arguments, "via") ||
+    if (!outputs || !outputs->printed || interrupt_requested() ||
+        arguments_given(invocation->arguments, "via") ||
         !attribution_covers(comparison->lab.policy.metric))
         return 0;
     g_autoptr(Warmup) warmup = warmup_behind(comparison, outputs->printed, NULL);
@@ -64,6 +70,13 @@ static double study_warmup(Invocation *invocation, const Comparison *comparison,
     double share = warmup ? explain_warmup_cause(invocation->report, warmup, difference_s) : 0;
     invocation_flush(invocation);
     return share;
+}
+
+static bool layouts_follow(const Invocation *invocation, const Comparison *comparison)
+{
+    const Subject *subject = comparison->subjects->pdata[1];
+    return subject->recipe->build && (!arguments_given(invocation->arguments, "layouts") ||
+                                      arguments_number(invocation->arguments, "layouts") > 0);
 }
 
 static CauseStudy *study_causes(Invocation *invocation, const Comparison *comparison)
@@ -78,7 +91,7 @@ static CauseStudy *study_causes(Invocation *invocation, const Comparison *compar
     }
     CausesOptions chosen = read_options(invocation, policy);
     CauseStudy *study = cause_study_run(comparison, chosen);
-    explain_causes(invocation->report, study, false);
+    explain_causes(invocation->report, study, layouts_follow(invocation, comparison));
     if (!chosen.profile)
         report_note(invocation->report, "Functions were not profiled, because --via runs the "
                                         "commands elsewhere. Run whyslower there to name them.");
@@ -86,23 +99,49 @@ static CauseStudy *study_causes(Invocation *invocation, const Comparison *compar
     return study;
 }
 
+static void study_layouts(Invocation *invocation, const Comparison *comparison, bool unasked,
+                          Findings *findings)
+{
+    g_autoptr(LayoutStudy) study = layouts_study(invocation, comparison, 1, unasked);
+    if (!study)
+        return;
+    g_autofree char *movement = findings->profile ? causes_movement(findings->profile) : NULL;
+    explain_layouts(invocation->report, study, movement);
+    findings->code_share = study->code_share;
+    findings->layout_share = study->layout_share;
+}
+
+/* A layout cannot make a program sleep or warm up. */
+static bool layout_is_possible(const Findings *findings)
+{
+    const Cause *first = findings->profile ? findings->profile->causes->pdata[0] : NULL;
+    return findings->warmup_share < most_of_it &&
+           !(first && first->kind == CAUSE_WAITING && first->share >= most_of_it &&
+             findings->profile->coarse.cores == 1);
+}
+
+static void explain_difference(Invocation *invocation, const Comparison *comparison,
+                               const Outputs *outputs)
+{
+    Findings findings = {.warmup_share = study_warmup(invocation, comparison, outputs)};
+    g_autoptr(CauseStudy) profile = NULL;
+    if (findings.warmup_share < most_of_it && !interrupt_requested())
+        findings.profile = profile = study_causes(invocation, comparison);
+    study_layouts(invocation, comparison, layout_is_possible(&findings), &findings);
+    document_causes(invocation->report, &findings);
+}
+
 bool investigate_causes(Invocation *invocation, const Comparison *comparison, GError **error)
 {
     invocation_flush(invocation);
-    if (arguments_given(invocation->arguments, "no-explain"))
-        return true;
-    json_ensure_array(invocation->report->document, "causes");
-    if (!interrupt_check(error))
-        return false;
-    g_autoptr(Outputs) outputs = compare_outputs(invocation, comparison);
-    if (!verdict_differs(&comparison->verdicts[1]))
-        return interrupt_check(error);
-
-    const double enough = 0.8;
-    double warmup_share = study_warmup(invocation, comparison, outputs);
-    g_autoptr(CauseStudy) profile = warmup_share >= enough || interrupt_requested()
-                                        ? NULL
-                                        : study_causes(invocation, comparison);
-    document_causes(invocation->report, &(Findings){profile, .warmup_share = warmup_share});
+    bool explain = !arguments_given(invocation->arguments, "no-explain");
+    if (explain)
+        json_ensure_array(invocation->report->document, "causes");
+    g_autoptr(Outputs) outputs =
+        explain && !interrupt_requested() ? compare_outputs(invocation, comparison) : NULL;
+    if (explain && verdict_differs(&comparison->verdicts[1]))
+        explain_difference(invocation, comparison, outputs);
+    else
+        layouts_report(invocation, comparison);
     return interrupt_check(error);
 }

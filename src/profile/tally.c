@@ -171,8 +171,10 @@ static void add_stack(Tally *tally, const Hit *hit, const Place *places, JitLog 
     call->seconds += hit->seconds;
     for (guint i = hit->depth; i-- > 0;) {
         const JitCode *code = code_at(log, hit, places[i]);
-        call =
-            callee_of(call, code ? site_of_method(tally, code) : site_of_place(tally, places[i]));
+        Site *site = code ? site_of_method(tally, code) : site_of_place(tally, places[i]);
+        if (site == call->site)
+            continue; /* direct recursion is one frame, at whatever depth it was caught */
+        call = callee_of(call, site);
         call->seconds += hit->seconds;
     }
     *(hit->in_kernel ? &call->kernel_s : &call->user_s) += hit->seconds;
