@@ -144,7 +144,7 @@ static void answer(Report *report, const Tally *tally, guint series, const Trend
     say_lasting(lasting, tally, series, view);
     append_count(doubts, tally->provisional, "provisional jump", "");
     append_count(doubts, tally->flipping, "benchmark", " flipping between two levels");
-    if (doubts->len)
+    if (doubts->len && !tally->changed)
         g_string_append_printf(lasting, " %s.", doubts->str);
     bool doubtful = doubts->len || tally->short_series == series;
     report_answer(report,

@@ -21,7 +21,7 @@ static void add_change_row(Table *table, const TrendEntry *entry, const Change *
     table_cell(table, TONE_QUIET, "%s",
                isfinite(bounds.high) ? verdict_interval(&bounds).text : "");
     table_cell(table, TONE_PLAIN, "%s", trend_value_label(trend, change->after).text);
-    table_cell(table, TONE_PLAIN, "%s..%s", trend_point_label(trend, change->earliest - 1).text,
+    table_cell(table, TONE_PLAIN, "`%s..%s`", trend_point_label(trend, change->earliest - 1).text,
                trend_point_label(trend, change->latest).text);
 }
 
@@ -53,8 +53,8 @@ void explain_changes(Report *report, const TrendEntry *entries, guint count)
     for (const TrendEntry *entry = entries; entry < entries + count; entry++)
         for (guint i = entry->first_change; i < entry->trend->changes->len; i++) {
             if (!table)
-                table = report_table(report, "lrrrl", "Benchmark", "Change", "Interval", "After",
-                                     "Commits");
+                table = report_table(report, "lrrrl", "benchmark", "change", "interval", "after",
+                                     "commits");
             add_change_row(table, entry, trend_change(entry->trend, i));
             remark_on(remarks, entry, trend_change(entry->trend, i));
         }
@@ -112,8 +112,8 @@ static void add_overview_row(Table *table, const TrendEntry *entry, double thres
 void explain_overview(Report *report, const TrendEntry *entries, guint count, double threshold)
 {
     report_heading(report, "All benchmarks");
-    Table *table = report_table(report, "lrrrrrr", "Benchmark", "Commits", "Latest", "Level",
-                                "Noise", "Spikes", "Overall");
+    Table *table = report_table(report, "lrrrrrr", "benchmark", "commits", "latest", "level",
+                                "noise", "spikes", "overall");
     for (guint i = 0; i < count; i++)
         add_overview_row(table, &entries[i], threshold);
 }

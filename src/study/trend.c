@@ -3,7 +3,7 @@
 #include "study/trend_order.h"
 #include <math.h>
 
-#define FEWEST_FOR_SIZE 12
+#define FEWEST_FOR_SIZE 8
 #define LONGEST_SPIKE 4
 #define SEGMENT(trend, index) (&g_array_index((trend)->segments, Segment, index))
 
