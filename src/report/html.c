@@ -98,7 +98,7 @@ static void write_withheld(GString *out, unsigned missing)
 {
     static const char *const names[] = {"source", "disassembly", "output", "profiles", "binaries"};
     const char *separator = " ";
-    g_string_append(out, "<p class=\"withheld\">Left out of this page. To show it, add "
+    g_string_append(out, "<p class=\"withheld\">Code or output is left out here. To show it, add "
                          "<code>--include");
     for (guint bit = 0; bit < G_N_ELEMENTS(names); bit++)
         if (missing & 1U << bit) {

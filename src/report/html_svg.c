@@ -67,6 +67,17 @@ static void add_tick(GArray *ticks, const Axis *axis, double value, Label label)
     g_array_append_val(ticks, tick);
 }
 
+static Label tick_label(double value, Unit unit, Range range)
+{
+    if (value == 0)
+        return (Label){"0"};
+    Label label = format_value(value, unit);
+    /* One axis keeps to one form: not "+80.0%" under "2.00×". */
+    if (unit == UNIT_RATIO && range.high >= 2)
+        g_snprintf(label.text, sizeof label.text, "%.40s×", format_count(value).text);
+    return label;
+}
+
 GArray *axis_ticks(const Axis *axis, Unit unit, guint wanted)
 {
     Range range = axis->range;
@@ -80,7 +91,7 @@ GArray *axis_ticks(const Axis *axis, Unit unit, guint wanted)
     GArray *ticks = g_array_new(false, false, sizeof(Tick));
     for (guint i = 0; i < values->len; i++) {
         double value = g_array_index(values, double, i);
-        add_tick(ticks, axis, value, value == 0 ? (Label){"0"} : format_value(value, unit));
+        add_tick(ticks, axis, value, tick_label(value, unit, range));
     }
     return ticks;
 }

@@ -14,7 +14,7 @@ inspect() {
     for look in light dark narrow; do
         expect_json ".$look | .foreign == 0 and (.first | startswith(\"answer\"))"
         expect_json ".$look | .misplaced == [] and (.overflows | not)"
-        expect_json ".$look | .contrast > 3.4 and .drawings >= $2"
+        expect_json ".$look | .contrast > 4 and .drawings >= $2"
     done
 }
 
