@@ -59,26 +59,30 @@ static bool check_repository(const Arguments *arguments, GError **error)
     return !folder || found;
 }
 
-/* A name that git does not know is kept as it is: the history may be of releases, or be kept
- * away from the repository. */
+/* A name that git does not know is kept as it is: the history may be of releases or builds, or be
+ * kept away from the repository. */
 static char *commit_for(Invocation *invocation, const BenchmarkSet *results, GError **error)
 {
-    const char *given = arguments_text(invocation->arguments, "commit");
-    const char *name = given ? given : results->commit;
-    char *hash =
-        git_resolve(arguments_text(invocation->arguments, "repo"), name ? name : "HEAD", NULL);
-    if (name && *name && (!hash || strspn(name, "0123456789") == strlen(name))) {
-        g_free(hash);
-        if (!g_str_has_prefix(name, "HEAD"))
-            return g_strdup(name);
-        hash = NULL;
-    }
-    if (!hash)
+    const char *repository = arguments_text(invocation->arguments, "repo");
+    const char *name = arguments_text(invocation->arguments, "commit");
+    name = name ? name : results->commit && *results->commit ? results->commit : "HEAD";
+    if (*name && !name[strspn(name, G_CSET_DIGITS)])
+        return g_strdup(name);
+    char *hash = git_resolve(repository, name, NULL);
+    if (hash)
+        return hash;
+    if (!*name || g_str_has_prefix(name, "HEAD")) {
         g_set_error(error, WS_ERROR, WS_ERROR_FAILED,
-                    "cannot tell which commit was measured, since git does not know %s here; name "
-                    "it with --commit",
-                    name && *name ? name : "HEAD");
-    return hash;
+                    "cannot tell which commit was measured, since git does not know '%s' here; "
+                    "name it with --commit",
+                    name);
+        return NULL;
+    }
+    g_autofree char *head = git_resolve(repository, "HEAD", NULL);
+    if (head)
+        report_note(invocation->report, "Git does not know `%s`, so it is stored as a label.",
+                    name);
+    return g_strdup(name);
 }
 
 static bool add_results(Invocation *invocation, History *history, const BenchmarkSet *results,

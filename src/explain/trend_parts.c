@@ -130,13 +130,14 @@ static void document_change(Report *report, const Trend *trend, const Change *ch
 }
 
 /* What --fail-if reads. */
-static void document_regression(Report *report, const TrendEntry *entry, const Change *change)
+static void document_verdict(Report *report, const TrendEntry *entry, const Change *change)
 {
     Interval ratio = change->ratio;
     if (entry->trend->series->measure.higher_is_better)
         ratio = (Interval){1 / ratio.estimate, 1 / ratio.high, 1 / ratio.low};
-    Verdict verdict = {change->provisional ? VERDICT_INCONCLUSIVE : VERDICT_SLOWER, ratio.estimate,
-                       ratio.low, ratio.high, .samples = entry->trend->count};
+    VerdictWord word = change->worse ? VERDICT_SLOWER : VERDICT_FASTER;
+    Verdict verdict = {change->provisional ? VERDICT_INCONCLUSIVE : word, ratio.estimate, ratio.low,
+                       ratio.high, .samples = entry->trend->count};
     document_add_comparison(
         report, (VerdictKey){entry->label, entry->trend->series->measure.metric}, &verdict);
 }
@@ -174,8 +175,8 @@ void document_trend(Report *report, const TrendEntry *entry, const TrendView *vi
     for (guint i = entry->first_change; i < trend->changes->len; i++) {
         const Change *change = trend_change(trend, i);
         document_change(report, trend, change);
-        if (change->worse && !change->undone)
-            document_regression(report, entry, change);
+        if (!change->undone && (change->worse || !change->provisional))
+            document_verdict(report, entry, change);
     }
     for (guint i = 0; i < trend->flips->len; i++)
         document_flip(report, trend, &g_array_index(trend->flips, Flip, i));

@@ -56,7 +56,8 @@ typedef struct {
     bool higher_is_better;
 } HistoryDefaults;
 
-/* Whether the text is a data.js or a table with a commit or date column. A NUL follows `text`. */
+/* Whether the text is a data.js or a table of several commits, releases or dates. A NUL follows
+ * `text`. */
 bool history_recognise(const char *text, size_t size);
 
 /* Adds a data.js or any table, or nothing usable after an error. */

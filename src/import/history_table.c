@@ -10,7 +10,8 @@
     "revision|rev|changeset"
 #define DATE_HEADERS "commit date|commit time|date|timestamp|datetime"
 /* Benchmarks have such names too, so these count only where nothing else names the commits. */
-#define LABEL_HEADERS "hash|version|release|tag|build|build id|build number|run|run id|id|index|#"
+#define RELEASE_HEADERS "version|release|tag"
+#define LABEL_HEADERS RELEASE_HEADERS "|hash|build|build id|build number|run|run id|id|index|#"
 #define NAME_HEADERS "name|benchmark|benchmark name|bench|test|test name|series|case|command"
 #define VALUE_HEADERS "value|result|mean|median|average|avg"
 #define OTHER_HEADERS "stddev|stdev|std|sd|variance|error|min|max|runs|samples|iterations|pr"
@@ -76,13 +77,24 @@ static int find_dates(const CsvTable *table)
     return found;
 }
 
+static bool is_hash(const char *text)
+{
+    size_t digits = strspn(text, "0123456789abcdefABCDEF");
+    return digits >= 7 && !text[digits];
+}
+
 bool history_is_table(const CsvTable *table)
 {
-    int column = csv_table_find(table, COMMIT_HEADERS);
-    if (column >= 0)
+    if (csv_table_find(table, COMMIT_HEADERS) >= 0)
         return true;
+    int column = find_dates(table);
+    if (column < 0)
+        column = csv_table_find(table, RELEASE_HEADERS);
+    if (column < 0 && !csv_table_is_numeric(table, 0) && is_hash(csv_table_text(table, 0, 0)))
+        column = 0;
+    if (column < 0 && csv_table_find(table, "build|build id|build number") == 0)
+        column = 0;
     /* A harness may stamp the rows of one run; a history spans several days or labels. */
-    column = csv_table_find(table, DATE_HEADERS "|version|release|tag");
     return column >= 0 && !g_str_equal(csv_table_text(table, 0, column),
                                        csv_table_text(table, csv_table_rows(table) - 1, column));
 }
@@ -112,6 +124,8 @@ static Roles find_roles(const CsvTable *table)
     guint columns = csv_table_columns(table);
     if (roles.name < 0)
         roles.name = find_text(table, NAME_HEADERS);
+    if (roles.commit < 0 && columns > 1)
+        roles.commit = csv_table_find(table, RELEASE_HEADERS);
     if (roles.commit < 0 && roles.date < 0 && columns > 1) {
         int label = csv_table_find(table, LABEL_HEADERS);
         roles.commit = label == 0 ? 0 : find_text(table, LABEL_HEADERS);

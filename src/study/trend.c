@@ -12,25 +12,43 @@ static guint length_of(const Segment *segment)
     return segment->end - segment->start;
 }
 
-/* Whether a straight line from the level of `first` to that of `last`, which is the next or the
- * one after, fits about as well as the steps that were placed to fit. */
-static bool is_slope(const double *values, const Segment *first, const Segment *last)
+typedef struct {
+    double from, to;  /* where the line is at the first level and at the last */
+    guint start, end; /* the points that judge it */
+} Slope;
+
+/* How much worse the line fits than the steps, in units of the misfit of one point. */
+static double excess_misfit(const double *values, const Segment *first, const Segment *last,
+                            Slope slope)
 {
-    guint reach = MIN(length_of(first), length_of(first + 1)) / 2;
-    reach = MIN(reach, length_of(last));
-    guint from = first->end - reach, to = last->start + reach;
     double rise = last->level - first->level, line_misfit = 0, step_misfit = 0;
-    for (guint i = from; i < to; i++) {
-        const Segment *own = i < first->end ? first : i < last->start ? first + 1 : last;
-        double line = first->level + rise * (i + 0.5 - from) / (to - from);
+    const Segment *own = first;
+    for (guint i = slope.start; i < slope.end; i++) {
+        own += i >= own->end;
+        double line = first->level + rise * (i + 0.5 - slope.from) / (slope.to - slope.from);
         line_misfit += fmin(1, pow((values[i] - line) / rise, 2));
         step_misfit += fmin(1, pow((values[i] - own->level) / rise, 2));
     }
-    if (last == first + 1)
-        return reach >= 8 && line_misfit < step_misfit * (1 - 3.0 / (to - from));
-    bool between = (first[1].level > first->level) == (last->level > first[1].level);
-    /* The steps have more freedom, which is worth the misfit of a few points. */
-    return between && line_misfit < step_misfit * (1 + 6.0 / (to - from));
+    return (line_misfit - step_misfit) / step_misfit * (slope.end - slope.start);
+}
+
+/* Whether the steps from `first` to `last`, one or two, are pieces of a slope: a short one between
+ * flat stretches, or one that runs through all of these segments. */
+static bool is_slope(const double *values, const Segment *first, const Segment *last)
+{
+    bool one_step = last == first + 1;
+    guint shorter = MIN(length_of(first), length_of(last));
+    guint reach = one_step ? shorter / 2 : MIN(shorter, length_of(first + 1) / 2);
+    if (one_step ? reach < 8 : (first[1].level > first->level) != (last->level > first[1].level))
+        return false;
+    guint start = first->end - reach, end = last->start + reach;
+    Slope near = {start, end, start, end};
+    Slope through = {(first->start + first->end) / 2.0, (last->start + last->end) / 2.0,
+                     first->start, last->end};
+    /* Two steps that were placed to fit gain the misfit of a few points by that alone. */
+    double allowed = one_step ? -3 : 6;
+    return excess_misfit(values, first, last, near) < allowed ||
+           excess_misfit(values, first, last, through) < allowed;
 }
 
 static Change change_between(const Trend *trend, const Segment *before, const Segment *after,

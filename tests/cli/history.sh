@@ -61,6 +61,10 @@ test_tables_as_people_save_them() {
         succeeds history changes "$file" --json
         expect_found '[["b",20,"c20"]]'
     done
+    sed 's/^c/abcdef/' headless.csv >hashes.csv
+    succeeds history add hashes.csv
+    succeeds history changes --json
+    expect_found '[["b",20,"abcdef20"]]'
     succeeds history changes <(gzip <clean.csv) --json
     expect_found '[["b",20,"c20"]]'
 }
