@@ -42,11 +42,9 @@ static bool show_or_import(Report *report, const char *path, BenchmarkSet **set,
         return false;
     size_t size;
     const char *text = g_bytes_get_data(bytes, &size);
-    g_autoptr(json_object) document = NULL;
-    if (!import_parse_json(text, size, path, &document, error))
-        return (*set = import_text(text, size, path, error));
-    return document &&
-           (explain_saved_result(report, document) || (*set = import_json(document, path, error)));
+    g_autoptr(json_object) saved = NULL;
+    *set = import_text_unless_saved(text, size, path, &saved, error);
+    return *set || (saved && explain_saved_result(report, saved));
 }
 
 static bool run_report(Invocation *invocation, GError **error)

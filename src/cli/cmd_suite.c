@@ -56,9 +56,9 @@ static bool run_plan(Invocation *invocation, SuitePlan *plan, GError **error)
     guint errors = suite->card ? explain_suite(invocation->report, suite, &plan->lab->policy) : 0;
     if (!ran || !errors)
         return ran;
-    json_object *first = json_at(json_get(invocation->report->document, "errors"), 0);
-    return fail(error, "%u benchmark%s could not be measured; %s: %s", errors, plural(errors),
-                json_get_text(first, "name"), json_get_text(first, "message"));
+    const GError *first = suite_first_failure(suite);
+    return fail(error, "%u benchmark%s could not be measured%s%s", errors, plural(errors),
+                first ? ": " : "", first ? first->message : "");
 }
 
 static bool run_suite(Invocation *invocation, GError **error)
@@ -101,5 +101,6 @@ const Command command_suite = {
                 "whyslower suite --harness old/microbenchmarks new/microbenchmarks",
     .groups = {&suite_options, &verdict_options, &measure_options, &run_options, &build_options,
                &remote_options},
+    .run_optional = true,
     .run = run_suite,
 };

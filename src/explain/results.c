@@ -7,7 +7,7 @@
 
 bool explain_saved_result(Report *report, json_object *document)
 {
-    if (!own_is_readable(document) || !json_length(json_get(document, "report")))
+    if (!own_has_report(document))
         return false;
     blocks_from_json(report, json_get(document, "report"));
     json_object_object_foreach(document, key, value)

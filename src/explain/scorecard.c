@@ -74,7 +74,7 @@ static GPtrArray *other_rows(const Scorecard *card, const GPtrArray *main)
         Match *match = scorecard_at(card, i);
         const Match *leader = g_hash_table_lookup(by_name, match->name);
         bool follows = leader && measure_is_timed(measure_of(match)) &&
-                       fabs(log(match->verdict.ratio / leader->verdict.ratio)) < 0.02;
+                       match->verdict.word == leader->verdict.word;
         if (!match_is_main(match) && verdict_differs(&match->verdict) && !follows)
             g_ptr_array_add(rows, match);
     }

@@ -4,13 +4,16 @@
 #include "explain/scorecard.h"
 #include <string.h>
 
-static void add_error(Report *report, const char *name, const char *message)
+static void add_error(Report *report, const char *name, const char *message, bool with_output)
 {
     /* What follows the first line is the program's own output. */
     const char *output = strchr(message, '\n');
     g_autofree char *reason = g_strndup(message, strcspn(message, "\n"));
+    char *lead_in = output ? g_strrstr(reason, ". ") : NULL;
+    if (lead_in)
+        lead_in[1] = 0;
     report_text(report, "`%s` could not be measured: %s", name, reason)->tone = TONE_BAD;
-    if (output)
+    if (output && with_output)
         report_verbatim(report, "%s", output + 1)->needs = INCLUDE_OUTPUT;
     json_object *entry = json_append_object(report->document, "errors");
     json_set_text(entry, "name", name);
@@ -21,15 +24,18 @@ static guint add_errors(Report *report, const Suite *suite)
 {
     for (guint i = 0; i < suite->entries->len; i++) {
         const SuiteEntry *entry = suite->entries->pdata[i];
+        /* The first failure is also the command's error, which is printed whole. */
         if (entry->failure)
-            add_error(report, *entry->name ? entry->name : "the harness", entry->failure->message);
+            add_error(report, *entry->name ? entry->name : "the harness", entry->failure->message,
+                      entry->failure != suite_first_failure(suite));
     }
     /* A benchmark that the change broke must not pass for one that did not get slower. */
     const GPtrArray *failed = suite->sets[1]->failed;
     for (guint i = 0; i < failed->len; i++)
         if (!g_ptr_array_find_with_equal_func(suite->sets[0]->failed, failed->pdata[i], g_str_equal,
                                               NULL))
-            add_error(report, failed->pdata[i], "its harness says that it failed on NEW alone");
+            add_error(report, failed->pdata[i], "its harness says that it failed on NEW alone",
+                      false);
     return json_length(json_get(report->document, "errors"));
 }
 

@@ -78,8 +78,14 @@ char *benchmark_qualified_name(const char *family, const char *variant)
 Benchmark *benchmark_set_ensure(BenchmarkSet *set, const char *family, const char *variant,
                                 Measure measure)
 {
-    g_autofree char *name = benchmark_qualified_name(family, variant);
-    Benchmark *benchmark = g_hash_table_lookup(set->index, &(Benchmark){name, .measure = measure});
+    /* Most rows repeat a name that is tidy already. */
+    Benchmark key = {(char *)family, .measure = measure};
+    Benchmark *benchmark = variant && *variant ? NULL : g_hash_table_lookup(set->index, &key);
+    g_autofree char *name = benchmark ? NULL : benchmark_qualified_name(family, variant);
+    if (!benchmark) {
+        key.name = name;
+        benchmark = g_hash_table_lookup(set->index, &key);
+    }
     if (!benchmark) {
         benchmark = g_new(Benchmark, 1);
         *benchmark = (Benchmark){

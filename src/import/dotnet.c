@@ -100,4 +100,4 @@ static void read_dotnet(Reader *reader, json_object *document)
     reader_each(reader, document, "Benchmarks", read_entry);
 }
 
-const JsonFormat dotnet_format = {"BenchmarkDotNet", recognise, read_dotnet};
+const JsonFormat dotnet_format = {"BenchmarkDotNet", recognise, read_dotnet, .in_one_pass = true};

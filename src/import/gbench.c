@@ -91,4 +91,4 @@ static void read_gbench(Reader *reader, json_object *document)
     reader_each(reader, document, "benchmarks", read_row);
 }
 
-const JsonFormat gbench_format = {"Google Benchmark", recognise, read_gbench};
+const JsonFormat gbench_format = {"Google Benchmark", recognise, read_gbench, .in_one_pass = true};

@@ -2,6 +2,7 @@
  * `go test -count` share a process; "PASS" ends one. */
 #include "import/reader.h"
 
+#include "import/numeral.h"
 #include "import/text.h"
 #include <string.h>
 
@@ -164,7 +165,7 @@ static bool read_result(GoFile *file, char *rest)
     for (const char *number; (number = next_word(&rest)); first = false) {
         const char *unit = next_word(&rest);
         char *end;
-        double value = g_ascii_strtod(number, &end);
+        double value = decimal_read(number, &end);
         if (!unit || *end)
             return false;
         Benchmark *benchmark = benchmark_set_ensure(file->reader->set, name, variant_of(file),

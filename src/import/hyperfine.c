@@ -75,4 +75,4 @@ static void read_hyperfine(Reader *reader, json_object *document)
     reader_each(reader, document, "results", read_result);
 }
 
-const JsonFormat hyperfine_format = {"hyperfine", recognise, read_hyperfine};
+const JsonFormat hyperfine_format = {"hyperfine", recognise, read_hyperfine, .in_one_pass = true};

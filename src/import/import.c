@@ -1,5 +1,6 @@
 #include "import/import.h"
 
+#include "import/own.h"
 #include "import/reader.h"
 #include "import/text.h"
 #include <string.h>
@@ -46,18 +47,40 @@ BenchmarkSet *reader_finish(Reader *reader, GError **error)
     return NULL;
 }
 
+static const JsonFormat *format_of(json_object *document)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(json_formats); i++)
+        if (json_formats[i]->recognise(document))
+            return json_formats[i];
+    return NULL;
+}
+
 BenchmarkSet *import_json(json_object *document, const char *name, GError **error)
 {
     Reader reader = {benchmark_set_new(), name};
-    for (size_t i = 0; i < G_N_ELEMENTS(json_formats) && !reader.set->format; i++) {
-        if (json_formats[i]->recognise(document)) {
-            reader.set->format = json_formats[i]->name;
-            json_formats[i]->read(&reader, document);
-        }
-    }
-    if (!reader.set->format)
+    const JsonFormat *format = format_of(document);
+    if (format) {
+        reader.set->format = format->name;
+        format->read(&reader, document);
+    } else {
         reader_fault(&reader, "this JSON is not a result of " KNOWN_FORMATS);
+    }
     return reader_finish(&reader, error);
+}
+
+/* The quick way through a sound file. NULL for any other, whose fault the whole parse will name. */
+static BenchmarkSet *import_outline(const char *text, const char *name)
+{
+    g_autoptr(Outline) outline = outline_parse(text, "results|benchmarks|tests");
+    const JsonFormat *format = outline ? format_of(outline->document) : NULL;
+    if (!format || !format->in_one_pass)
+        return NULL;
+    Reader reader = {benchmark_set_new(), name, .outline = outline};
+    reader.set->format = format->name;
+    format->read(&reader, outline->document);
+    if (!reader.outline_read)
+        reader_fault(&reader, "an entry is not valid");
+    return reader_finish(&reader, NULL);
 }
 
 /* "[INFO] ..." in a log and "[1]*1000,..." in a table are not JSON. */
@@ -71,7 +94,9 @@ static bool opens_json(const char *text, bool at_start)
     return next == '{' || (at_start && strchr("[]\"", next));
 }
 
-bool import_parse_json(const char *text, size_t size, const char *name, json_object **document,
+/* Whether `text` is meant as JSON, perhaps among a program's other output. If so, `document` gets
+ * it, or NULL and an error. */
+static bool parse_json(const char *text, size_t size, const char *name, json_object **document,
                        GError **error)
 {
     const char *start = text + strspn(text, " \t\r\n");
@@ -108,13 +133,8 @@ static const char *known_mistake(const char *text)
     return NULL;
 }
 
-BenchmarkSet *import_text(const char *text, size_t size, const char *name, GError **error)
+static BenchmarkSet *import_lines(const char *text, size_t size, const char *name, GError **error)
 {
-    if (!text_check(text, size, name, error))
-        return NULL;
-    g_autoptr(json_object) document = NULL;
-    if (import_parse_json(text, size, name, &document, error))
-        return document ? import_json(document, name, error) : NULL;
     Reader reader = {benchmark_set_new(), name};
     const char *mistake = known_mistake(text);
     if (go_recognise(text))
@@ -124,4 +144,25 @@ BenchmarkSet *import_text(const char *text, size_t size, const char *name, GErro
     else if (!reader.set->format)
         table_read(&reader, text, size);
     return reader_finish(&reader, error);
+}
+
+BenchmarkSet *import_text_unless_saved(const char *text, size_t size, const char *name,
+                                       json_object **saved, GError **error)
+{
+    if (!text_check(text, size, name, error))
+        return NULL;
+    BenchmarkSet *set = import_outline(text, name);
+    if (set)
+        return set;
+    g_autoptr(json_object) document = NULL;
+    if (!parse_json(text, size, name, &document, error))
+        return import_lines(text, size, name, error);
+    if (saved && own_has_report(document))
+        *saved = g_steal_pointer(&document);
+    return document ? import_json(document, name, error) : NULL;
+}
+
+BenchmarkSet *import_text(const char *text, size_t size, const char *name, GError **error)
+{
+    return import_text_unless_saved(text, size, name, NULL, error);
 }

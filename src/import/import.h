@@ -16,7 +16,7 @@ BenchmarkSet *import_text(const char *text, size_t size, const char *name, GErro
 
 BenchmarkSet *import_json(json_object *document, const char *name, GError **error);
 
-/* Whether `text` is meant as JSON, perhaps among a program's other output. If so, `document` gets
- * it, or NULL and an error. */
-bool import_parse_json(const char *text, size_t size, const char *name, json_object **document,
-                       GError **error);
+/* As import_text(); but a document with a report of ours in it goes to `saved`, and then there is
+ * neither a set nor an error. */
+BenchmarkSet *import_text_unless_saved(const char *text, size_t size, const char *name,
+                                       json_object **saved, GError **error);

@@ -98,4 +98,4 @@ static void read_jmh(Reader *reader, json_object *document)
     reader_each(reader, document, NULL, read_entry);
 }
 
-const JsonFormat jmh_format = {"JMH", recognise, read_jmh};
+const JsonFormat jmh_format = {"JMH", recognise, read_jmh, .in_one_pass = true};

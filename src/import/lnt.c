@@ -95,4 +95,4 @@ static void read_lnt(Reader *reader, json_object *document)
     reader_each(reader, document, "tests", read_version_2);
 }
 
-const JsonFormat lnt_format = {"LNT", recognise, read_lnt};
+const JsonFormat lnt_format = {"LNT", recognise, read_lnt, .in_one_pass = true};

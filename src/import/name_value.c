@@ -19,4 +19,5 @@ static void read_list(Reader *reader, json_object *document)
     reader_each(reader, document, NULL, read_entry);
 }
 
-const JsonFormat name_value_format = {"name and value list", recognise, read_list};
+const JsonFormat name_value_format = {"name and value list", recognise, read_list,
+                                      .in_one_pass = true};

@@ -76,7 +76,7 @@ static double read_with(const char *text, char decimal, char thousands, const ch
     if (!digits || copier.size > LONGEST || *copier.at == '.' || *copier.at == ',')
         return NAN;
     *end = copier.at;
-    double value = g_ascii_strtod(copier.plain, NULL);
+    double value = decimal_read(copier.plain, NULL);
     return isfinite(value) ? value : NAN;
 }
 
@@ -92,4 +92,23 @@ bool numeral_read(const char *text, Numeral *numeral)
     if (strncmp(numeral->rest, "\u00a0", 2) == 0)
         numeral->rest += 2;
     return true;
+}
+
+/* Up to 15 digits and their power of ten are both exact, so one division rounds rightly (Clinger
+ * 1990, "How to read floating point numbers accurately"). */
+double decimal_read(const char *text, char **end)
+{
+    double digits = 0, divisor = 1;
+    const char *at = text;
+    for (; g_ascii_isdigit(*at); at++)
+        digits = 10 * digits + (*at - '0');
+    bool has_digits = at > text;
+    if (*at == '.')
+        for (at++; g_ascii_isdigit(*at); at++, divisor *= 10)
+            digits = 10 * digits + (*at - '0');
+    if (*at || !has_digits || at - text > 15)
+        return g_ascii_strtod(text, end);
+    if (end)
+        *end = (char *)at;
+    return digits / divisor;
 }

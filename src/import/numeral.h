@@ -12,3 +12,6 @@ typedef struct {
 
 /* False unless `text` starts with a number that fits at least one reading. */
 bool numeral_read(const char *text, Numeral *numeral);
+
+/* g_ascii_strtod(), several times faster for a text that is one short decimal. */
+double decimal_read(const char *text, char **end);

@@ -2,6 +2,7 @@
 
 #include "import/reader.h"
 #include <math.h>
+#include <printbuf.h>
 
 enum { KNOWN_SCHEMA = 1 };
 
@@ -11,9 +12,10 @@ static bool recognise(json_object *document)
            (json_get(document, "results") || json_get(document, "report"));
 }
 
-bool own_is_readable(json_object *document)
+bool own_has_report(json_object *document)
 {
-    return recognise(document) && json_get_number(document, "schema") <= KNOWN_SCHEMA;
+    return recognise(document) && json_get_number(document, "schema") <= KNOWN_SCHEMA &&
+           json_length(json_get(document, "report"));
 }
 
 static const char *unit_name(const Measure *measure)
@@ -26,22 +28,44 @@ static const char *unit_name(const Measure *measure)
     return names[measure->unit][measure->per_second];
 }
 
-static double as_is(double value)
+static int print_values(json_object *array, struct printbuf *out, bool inverted)
 {
-    return value;
+    const GArray *values = json_object_get_userdata(array);
+    printbuf_strappend(out, "[");
+    for (guint i = 0; i < values->len; i++) {
+        double value = g_array_index(values, double, i);
+        value = inverted ? 1 / value : value;
+        if (isfinite(value))
+            sprintbuf(out, "%s%.15g", i ? ", " : "", value);
+        else
+            sprintbuf(out, "%snull", i ? ", " : "");
+    }
+    return printbuf_strappend(out, "]");
 }
 
-static double inverse(double value)
+static int as_is(json_object *array, struct printbuf *out, int level G_GNUC_UNUSED,
+                 int flags G_GNUC_UNUSED)
 {
-    return 1 / value;
+    return print_values(array, out, false);
 }
 
-static void write_values(json_object *entry, const char *key, const GArray *values,
-                         double (*convert)(double))
+static int inverse(json_object *array, struct printbuf *out, int level G_GNUC_UNUSED,
+                   int flags G_GNUC_UNUSED)
 {
-    json_object *array = json_object_new_array_ext((int)MAX(values->len, 1));
-    for (guint i = 0; i < values->len; i++)
-        json_object_array_add(array, json_number(convert(g_array_index(values, double, i))));
+    return print_values(array, out, true);
+}
+
+static void release_values(json_object *array G_GNUC_UNUSED, void *values)
+{
+    g_array_unref(values);
+}
+
+/* There may be millions of values and no export, so the array has them only when it is printed. */
+static void write_values(json_object *entry, const char *key, GArray *values,
+                         json_object_to_json_string_fn *print)
+{
+    json_object *array = json_object_new_array_ext(1);
+    json_object_set_serializer(array, print, g_array_ref(values), release_values);
     json_object_object_add(entry, key, array);
 }
 
@@ -150,7 +174,7 @@ static void read_secondary(Reader *reader, json_object *entry, json_object *docu
 
 static void read_own(Reader *reader, json_object *document)
 {
-    if (!own_is_readable(document))
+    if (json_get_number(document, "schema") > KNOWN_SCHEMA)
         return reader_fault(reader, "a later version of whyslower wrote this; upgrade to read it");
     reader->set->rival_benchmarks = !json_get(json_at(json_get(document, "results"), 0), "unit");
     reader_each(reader, document, "results", read_main);

@@ -4,8 +4,8 @@
 #include "base/json.h"
 #include "import/benchmark.h"
 
-/* Whether whyslower wrote the document, in a schema that this version knows. */
-bool own_is_readable(json_object *document);
+/* Whether the document holds a report of ours, in a schema that this version knows. */
+bool own_has_report(json_object *document);
 
 /* Appends to `results`, or to `secondary_results`. `side` is "old", "new" or NULL. */
 void own_write_benchmark(json_object *document, const Benchmark *benchmark, const char *side);

@@ -48,4 +48,4 @@ static void read_pyperf(Reader *reader, json_object *document)
     reader_each(reader, document, "benchmarks", read_entry);
 }
 
-const JsonFormat pyperf_format = {"pyperf", recognise, read_pyperf};
+const JsonFormat pyperf_format = {"pyperf", recognise, read_pyperf, .in_one_pass = true};

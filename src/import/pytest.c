@@ -28,4 +28,4 @@ static void read_pytest(Reader *reader, json_object *document)
     reader_each(reader, document, "benchmarks", read_entry);
 }
 
-const JsonFormat pytest_format = {"pytest-benchmark", recognise, read_pytest};
+const JsonFormat pytest_format = {"pytest-benchmark", recognise, read_pytest, .in_one_pass = true};

@@ -18,10 +18,19 @@ void reader_fault(Reader *reader, const char *format, ...)
 void reader_each(Reader *reader, json_object *parent, const char *key, EntryReader *read)
 {
     json_object *entries = key ? json_get(parent, key) : parent;
-    for (size_t i = 0; i < json_length(entries) && !reader->fault; i++) {
+    const Outline *outline = reader->outline;
+    size_t held = json_length(entries);
+    bool was_cut = outline && held == 1 && g_strcmp0(outline->key, key) == 0;
+    size_t count = held + (was_cut ? outline_count(outline) : 0), i = 0;
+    for (; i < count && !reader->fault; i++) {
+        g_autoptr(json_object) entry =
+            i < held ? json_object_get(json_at(entries, i)) : outline_entry(outline, i - held);
+        if (!entry && was_cut)
+            break;
         g_snprintf(reader->place, sizeof reader->place, ".%s[%zu]", key ? key : "", i);
-        read(reader, json_at(entries, i), parent);
+        read(reader, entry, parent);
     }
+    reader->outline_read |= was_cut && i == count;
     *reader->place = 0;
 }
 

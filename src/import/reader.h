@@ -3,6 +3,7 @@
 
 #include "base/json.h"
 #include "import/benchmark.h"
+#include "import/outline.h"
 
 /* Readers carry on after a fault, and only the first is kept; so they need not check each step. */
 typedef struct {
@@ -10,12 +11,15 @@ typedef struct {
     const char *file;
     char place[64]; /* the entry being read, such as "benchmarks[3]" */
     GError *fault;
+    const Outline *outline; /* if set, it has the entries that the document lacks */
+    bool outline_read;      /* all of them were */
 } Reader;
 
 typedef struct {
     const char *name;
     bool (*recognise)(json_object *document);
     void (*read)(Reader *reader, json_object *document);
+    bool in_one_pass; /* it meets its entries through reader_each() alone */
 } JsonFormat;
 
 extern const JsonFormat own_format, hyperfine_format, gbench_format, jmh_format, dotnet_format,

@@ -50,6 +50,14 @@ SuiteEntry *suite_add(Suite *suite, const char *name, const Policy *policy)
     return entry;
 }
 
+const GError *suite_first_failure(const Suite *suite)
+{
+    for (guint i = 0; i < suite->entries->len; i++)
+        if (((SuiteEntry *)suite->entries->pdata[i])->failure)
+            return ((SuiteEntry *)suite->entries->pdata[i])->failure;
+    return NULL;
+}
+
 static guint pairs_of(const SuiteEntry *entry)
 {
     if (entry->harness)

@@ -42,5 +42,8 @@ SuiteEntry *suite_add(Suite *suite, const char *name, const Policy *policy);
  * others; Ctrl-C ends the measuring early. */
 void suite_run(Suite *suite, const Lab *lab);
 
+/* Or NULL. */
+const GError *suite_first_failure(const Suite *suite);
+
 /* Fills `sets` and `card` from the entries; suite_run() ends with it. */
 void suite_collect(Suite *suite);
