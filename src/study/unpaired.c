@@ -70,13 +70,14 @@ static double reach_of(const Benchmark *before, const Benchmark *after, double a
     if (before->measure.exact)
         return 0;
     Variance a = variance_of(before, drift == 0), b = variance_of(after, drift == 0);
-    double total = a.measured + a.assumed + b.measured + b.assumed;
+    /* The drift is a bound of two standard deviations. */
+    double session = measure_is_timed(&before->measure) ? pow(log1p(drift) / 2, 2) : 0;
+    double total = a.measured + a.assumed + b.measured + b.assumed + session;
     if (!(total < 1e6))
         return INFINITY;
     double doubt = a.measured * a.measured / a.degrees + b.measured * b.measured / b.degrees;
     double degrees = doubt > 0 ? fmin(total * total / doubt, 1e4) : 1e4;
-    double noise = gsl_cdf_tdist_Qinv(alpha / 2, fmax(degrees, 1)) * sqrt(total);
-    return hypot(noise, measure_is_timed(&before->measure) ? log1p(drift) : 0);
+    return gsl_cdf_tdist_Qinv(alpha / 2, fmax(degrees, 1)) * sqrt(total);
 }
 
 /* A time of zero is below the clock's resolution and says nothing; a count of zero is exact. */

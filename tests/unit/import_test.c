@@ -61,8 +61,11 @@ static const Expected expected[] = {
 
 static BenchmarkSet *load(const char *file)
 {
-    g_autofree char *folder = g_path_get_dirname(__FILE__);
-    g_autofree char *path = g_build_filename(folder, "../data/results", file, NULL);
+    /* With ccache, __FILE__ is relative to the build folder. */
+    g_autofree char *build =
+        g_canonicalize_filename(g_test_get_filename(G_TEST_BUILT, "..", NULL), NULL);
+    g_autofree char *folder = g_canonicalize_filename(__FILE__ "/../../data/results", build);
+    g_autofree char *path = g_build_filename(folder, file, NULL);
     g_autoptr(GError) error = NULL;
     BenchmarkSet *set = import_path(path, &error);
     g_assert_no_error(error);

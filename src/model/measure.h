@@ -1,0 +1,14 @@
+#pragma once
+
+#include "base/units.h"
+
+/* What a harness's unit, such as "us/op", "ops/ms" or "MB/s", stands for. */
+typedef struct {
+    const char *metric;    /* interned: "time", "throughput", "memory", or the harness's own word */
+    Unit unit;             /* seconds, bytes or a count */
+    double scale;          /* from the harness's unit to that one */
+    bool per_second;       /* a rate */
+    bool higher_is_better; /* true of rates and scores */
+    bool exact;            /* the same in every run, such as a code size */
+    bool undirected;       /* nothing says whether more is better or worse */
+} Measure;
