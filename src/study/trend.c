@@ -5,6 +5,7 @@
 
 #define FEWEST_FOR_SIZE 8
 #define LONGEST_SPIKE 4
+#define LONGEST_SLOPE 100 /* steps */
 #define SEGMENT(trend, index) (&g_array_index((trend)->segments, Segment, index))
 
 static guint length_of(const Segment *segment)
@@ -32,23 +33,41 @@ static double excess_misfit(const double *values, const Segment *first, const Se
     return (line_misfit - step_misfit) / step_misfit * (slope.end - slope.start);
 }
 
-/* Whether the steps from `first` to `last`, one or two, are pieces of a slope: a short one between
- * flat stretches, or one that runs through all of these segments. */
+static bool rises_after(const Segment *segment)
+{
+    return segment[1].level > segment->level;
+}
+
+/* Whether the steps from `first` to `last`, which go one way, are pieces of a slope: a short one
+ * between flat stretches, or one that runs through all of these segments. */
 static bool is_slope(const double *values, const Segment *first, const Segment *last)
 {
-    bool one_step = last == first + 1;
+    long steps = last - first;
     guint shorter = MIN(length_of(first), length_of(last));
-    guint reach = one_step ? shorter / 2 : MIN(shorter, length_of(first + 1) / 2);
-    if (one_step ? reach < 8 : (first[1].level > first->level) != (last->level > first[1].level))
+    guint reach = steps == 1 ? shorter / 2 : MIN(shorter, length_of(first + 1) / 2);
+    if (steps == 1 && reach < 8)
         return false;
     guint start = first->end - reach, end = last->start + reach;
     Slope near = {start, end, start, end};
     Slope through = {(first->start + first->end) / 2.0, (last->start + last->end) / 2.0,
                      first->start, last->end};
-    /* Two steps that were placed to fit gain the misfit of a few points by that alone. */
-    double allowed = one_step ? -3 : 6;
+    /* Each further step that was placed to fit gains the misfit of a few points by that alone. */
+    double allowed = 9.0 * steps - 12;
     return excess_misfit(values, first, last, near) < allowed ||
            excess_misfit(values, first, last, through) < allowed;
+}
+
+/* The segment in which a slope that starts in `first` ends, or else the next one. */
+static const Segment *slope_end(const double *values, const Segment *first, const Segment *newest)
+{
+    const Segment *turn = first + 1, *last = first + 1;
+    while (turn < newest && turn - first < LONGEST_SLOPE && rises_after(turn) == rises_after(first))
+        turn++;
+    if (turn > last && is_slope(values, first, turn))
+        return turn;
+    while (last < turn && is_slope(values, last - 1, last + 1))
+        last++;
+    return last;
 }
 
 static Change change_between(const Trend *trend, const Segment *before, const Segment *after,
@@ -96,11 +115,8 @@ static void add_changes(Trend *trend, const double *values, TrendRule rule)
     guint count = trend->segments->len;
     for (guint first = 0, last; first + 1 < count; first = last) {
         const Segment *before = SEGMENT(trend, first);
-        last = first + 1;
-        while (last + 1 < count &&
-               is_slope(values, SEGMENT(trend, last - 1), SEGMENT(trend, last + 1)))
-            last++;
-        const Segment *after = SEGMENT(trend, last);
+        const Segment *after = slope_end(values, before, SEGMENT(trend, count - 1));
+        last = first + (after - before);
         Change change = change_between(trend, before, after, rule);
         if (last > first + 1 || is_slope(values, before, after)) {
             change.gradual = true;

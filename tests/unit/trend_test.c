@@ -50,6 +50,7 @@ SHAPE(last_four, i >= 96 ? 1.2 : 1)
 SHAPE(slow_fast_slow, i >= 30 && i < 70 ? 0.9 : 1)
 SHAPE(large_then_small, i < 24 ? 1 : i < 60 ? 1.04 : 1.055)
 SHAPE(ramp, 1 + 0.3 * CLAMP(i - 50.0, 0, 100) / 100)
+SHAPE(stairs, pow(1.05, floor(i / 25.0)))
 SHAPE(even_flips, SOMETIMES(0.5, 1.3))
 SHAPE(rare_flips, SOMETIMES(0.2, 1.3))
 SHAPE(slow_flips, i / 12 % 2 ? 1.3 : 1)
@@ -108,6 +109,16 @@ static void test_a_ramp_is_one_gradual_change(void)
     g_assert_cmpuint(whole, >=, 18);
 }
 
+static void test_stairs_are_no_ramp(void)
+{
+    guint right = 0;
+    for (guint32 seed = 1; seed <= 20; seed++) {
+        g_auto(Case) made = case_of(stairs, 150, 0.01, seed);
+        right += lasting_changes(made.trend) == 5;
+    }
+    g_assert_cmpuint(right, >=, 19);
+}
+
 static void test_flips(void)
 {
     const struct {
@@ -160,6 +171,7 @@ int main(int argc, char **argv)
     g_test_add_func("/trend/undoes", test_a_return_undoes_the_gain);
     g_test_add_func("/trend/size", test_a_later_small_step_is_not_in_the_size);
     g_test_add_func("/trend/ramp", test_a_ramp_is_one_gradual_change);
+    g_test_add_func("/trend/stairs", test_stairs_are_no_ramp);
     g_test_add_func("/trend/flips", test_flips);
     g_test_add_func("/trend/short", test_short_flat_series_raise_few_alarms);
     return g_test_run();
