@@ -4,6 +4,7 @@
 #include "build/git.h"
 #include "cli/command.h"
 #include "explain/trend.h"
+#include "import/history.h"
 #include "import/import.h"
 #include "import/text.h"
 #include "store/history_db.h"

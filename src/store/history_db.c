@@ -205,7 +205,7 @@ static bool store_readings(sqlite3 *db, const History *history, Writer writer, G
 bool history_db_add(const char *path, const History *history, HistoryAdded *counts, GError **error)
 {
     g_autoptr(sqlite3) db = NULL; /* closing it rolls back */
-    g_autofree gint64 *commit_ids = g_new0(gint64, history->commits->len);
+    g_autofree gint64 *commit_ids = g_new0(gint64, history->commits->len + 1);
     bool empty = false;
     *counts = (HistoryAdded){0};
     if (db_open(path, SQLITE_OPEN_CREATE, &db, error) && db_exec(db, "BEGIN IMMEDIATE", error) &&

@@ -1,7 +1,8 @@
 /* A History in an SQLite file. Any number of processes may use one file at once. */
 #pragma once
 
-#include "import/history.h"
+#include "base/error.h"
+#include "model/history.h"
 
 bool history_db_recognise(const char *path);
 

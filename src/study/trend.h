@@ -1,7 +1,7 @@
 /* When did each benchmark of a History change? */
 #pragma once
 
-#include "import/history.h"
+#include "model/history.h"
 #include "stats/changepoint.h"
 #include "stats/flips.h"
 

@@ -1,5 +1,6 @@
 #include "study/trend_order.h"
 
+#include "stats/summary.h"
 #include <math.h>
 
 static int by_time(gconstpointer a, gconstpointer b)

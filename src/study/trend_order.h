@@ -1,7 +1,7 @@
 /* The order of a History's commits. */
 #pragma once
 
-#include "import/history.h"
+#include "model/history.h"
 
 /* Gives the commits that the repository in `directory` knows their rank, and returns how many
  * those are: 0 without git or a repository. */

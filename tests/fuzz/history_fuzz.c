@@ -1,5 +1,6 @@
 /* Any text, read as a history, judged and drawn. */
 #include "explain/trend.h"
+#include "import/history.h"
 #include "report/render.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

@@ -1,3 +1,4 @@
+#include "import/benchmark.h"
 #include "stats/random.h"
 #include "study/trend.h"
 #include <math.h>
