@@ -1,6 +1,7 @@
 #include "explain/cause_words.h"
 
 #include "explain/code.h"
+#include "profile/calls.h"
 #include <math.h>
 
 static const Subject *subject_of(const CauseStudy *study, guint side)
@@ -162,6 +163,19 @@ static void advise_on_moved_time(GString *text, const CauseStudy *study, const C
                            cause_points(study, cause->added.estimate).text);
 }
 
+static void advise_on_callers(GString *text, const CauseStudy *study, const Cause *cause)
+{
+    g_autoptr(GPtrArray) path =
+        calls_main_path(study->profiling->matching, cause->routine, cause->added.estimate > 0);
+    if (path->len == 0)
+        return;
+    g_string_append(text, "Most of that time is in calls from ");
+    for (guint i = 0; i < path->len; i++)
+        g_string_append_printf(text, "%s`%s`", i ? " ← " : "",
+                               ((const Routine *)path->pdata[i])->name);
+    g_string_append(text, ". ");
+}
+
 static void advise_on_layouts(GString *text, const CauseStudy *study, bool layouts_follow)
 {
     if (layouts_follow)
@@ -228,6 +242,11 @@ char *cause_advice(const CauseStudy *study, const Cause *cause, bool layouts_fol
     GString *text = g_string_new(NULL);
     if (cause->partners->len > 0)
         advise_on_moved_time(text, study, cause);
+    bool given_work = cause->reason == REASON_CALLER || cause->reason == REASON_INPUT ||
+                      cause->reason == REASON_DATA;
+    if (cause->routine && (given_work || cause->routine->state == CODE_ADDED) &&
+        cause->kind != CAUSE_KERNEL)
+        advise_on_callers(text, study, cause);
     if (cause->kind == CAUSE_KERNEL)
         advise_on_kernel(text, &study->coarse);
     else if (cause->kind == CAUSE_WAITING)

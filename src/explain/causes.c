@@ -111,8 +111,15 @@ static void explain_table(Report *report, const CauseStudy *study)
                        ? report_table(report, "lrrrrll", "", cause_side_label(study, 0),
                                       cause_side_label(study, 1), "added", "points", "interval", "")
                        : report_table(report, "lrrll", "", "added", "points", "interval", "");
-    for (guint i = 0; i < study->causes->len; i++)
-        add_row(table, study, cause_at(study, i));
+    const Cause *unknown = NULL;
+    for (guint i = 0; i < study->causes->len; i++) {
+        if (cause_at(study, i)->kind == CAUSE_UNKNOWN)
+            unknown = cause_at(study, i);
+        else
+            add_row(table, study, cause_at(study, i));
+    }
+    if (unknown && fabs(unknown->share) >= 0.005)
+        add_row(table, study, unknown);
 }
 
 static void append_part(GString *text, const CauseStudy *study, const char *name, Interval part)
@@ -133,12 +140,11 @@ static void explain_evidence(Report *report, const CauseStudy *study)
     if (metric == METRIC_WALL)
         append_part(parts, study, "waiting", study->coarse.wait);
     g_autofree char *profiles =
-        study->blame ? g_strdup_printf(" The functions are from %u more pairs, sampled with %s.",
-                                       profiling_pairs(study->profiling),
+        study->blame ? g_strdup_printf(" and %u sampled with %s", profiling_pairs(study->profiling),
                                        profiler_kind_name(study->profiling->profiler.kind))
                      : g_strdup("");
-    report_text(report, "A point is 1%% of %s's time. %u timed pairs give: %s.%s",
-                cause_side_label(study, 0), study->timed_pairs, parts->str, profiles)
+    report_text(report, "In all: %s. A point is 1%% of %s's time. From %u timed pairs%s.",
+                parts->str, cause_side_label(study, 0), study->timed_pairs, profiles)
         ->tone = TONE_QUIET;
 }
 

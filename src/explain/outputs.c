@@ -22,12 +22,15 @@ void explain_outputs(Report *report, const Comparison *comparison, const Outputs
                     "%s exits with status %d and %s with %d, so they may not do the same work.",
                     labels[0], outputs->exit_codes[0], labels[1], outputs->exit_codes[1]);
     if (outputs->word == OUTPUTS_DIFFER) {
+        g_autofree char *where =
+            outputs->binary ? g_strdup("") : g_strdup_printf(", first at line %u", outputs->line);
         report_note(report,
-                    "The outputs differ, first at line %u, so the sides may not do the same work. "
+                    "The outputs differ%s, so the sides may not do the same work. "
                     "%s prints %s and %s %s.",
-                    outputs->line, labels[0], format_bytes((double)outputs->sizes[0]).text,
-                    labels[1], format_bytes((double)outputs->sizes[1]).text);
-        show_lines(report, labels, outputs);
+                    where, labels[0], format_bytes((double)outputs->sizes[0]).text, labels[1],
+                    format_bytes((double)outputs->sizes[1]).text);
+        if (!outputs->binary)
+            show_lines(report, labels, outputs);
     } else if (outputs->word == OUTPUTS_VARY) {
         report_text(report, "The outputs differ, but only in lines that also vary from run to run.")
             ->tone = TONE_QUIET;

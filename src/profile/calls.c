@@ -1,5 +1,6 @@
 #include "profile/calls.h"
 
+#include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
 typedef struct {
@@ -63,6 +64,62 @@ const Routine *calls_kernel_caller(const Matching *matching, const Routine *entr
     g_autofree bool *wanted = g_new0(bool, matching->routines->len);
     wanted[entry->index] = true;
     return find_caller(matching, wanted, true, added_s);
+}
+
+/* A call of the function in question, followed outwards. Its time counts against it on one side. */
+typedef struct {
+    const Call *call;
+    double seconds;
+} Trail;
+
+static void start_trails(GArray *trails, const Call *call, const Site *site, double sign)
+{
+    Trail trail = {call, sign * call->user_s};
+    if (call->site == site)
+        g_array_append_val(trails, trail);
+    for (guint i = 0; i < call->callees->len; i++)
+        start_trails(trails, call->callees->pdata[i], site, sign);
+}
+
+/* Moves the Trails out by one call, and keeps those through the caller that has most time. */
+static const Routine *follow_trails(const Matching *matching, GArray *trails, double least_s)
+{
+    g_autofree double *seconds = g_new0(double, matching->routines->len);
+    for (guint i = 0; i < trails->len; i++) {
+        Trail *trail = &g_array_index(trails, Trail, i);
+        trail->call = trail->call->caller;
+        if (trail->call->site)
+            seconds[matching_routine(matching, trail->call->site)->index] += trail->seconds;
+    }
+    guint best = (guint)gsl_stats_max_index(seconds, 1, matching->routines->len);
+    const Routine *caller = matching->routines->pdata[best];
+    for (guint i = trails->len; i-- > 0;)
+        if (matching_routine(matching, g_array_index(trails, Trail, i).call->site) != caller)
+            g_array_remove_index_fast(trails, i);
+    return seconds[best] > least_s ? caller : NULL;
+}
+
+GPtrArray *calls_main_path(const Matching *matching, const Routine *routine, bool gains)
+{
+    enum { LONGEST_PATH = 4 };
+    g_autoptr(GArray) trails = g_array_new(false, false, sizeof(Trail));
+    for (guint side = 0; side < 2; side++) {
+        const Tally *tally = matching->tallies[side];
+        double sign = side == gains ? 1 : -1;
+        if (routine->sites[side]) {
+            start_trails(trails, tally->whole, routine->sites[side], sign);
+            start_trails(trails, tally->cut, routine->sites[side], sign);
+        }
+    }
+    double half_s = fabs(routine_seconds(routine, 1) - routine_seconds(routine, 0)) / 2;
+    GPtrArray *path = g_ptr_array_new();
+    for (const Routine *caller;
+         path->len < LONGEST_PATH && (caller = follow_trails(matching, trails, half_s));) {
+        g_ptr_array_add(path, (gpointer)caller);
+        if (g_str_equal(caller->name, "main"))
+            break;
+    }
+    return path;
 }
 
 /* How many levels of calls inlining is taken to fold into one function. */

@@ -9,6 +9,10 @@ const Routine *calls_changed_caller(const Matching *matching, const bool *wanted
 /* The same for the kernel time that begins in one Routine. */
 const Routine *calls_kernel_caller(const Matching *matching, const Routine *entry, double added_s);
 
+/* The Routines through which `routine` gains most of its time, or loses it, nearest first.
+ * The path ends where the time divides among several callers. */
+GPtrArray *calls_main_path(const Matching *matching, const Routine *routine, bool gains);
+
 /* Groups the functions between which time merely moved: a changed caller, and the callees that it
  * has on one side only, where what some of them gain others lose. Inlining does that, and so does
  * renaming. Returns, for each Routine, the index of one member of its group. */

@@ -132,7 +132,9 @@ static void sample(Tracer *tracer, Thread *thread)
     }
     float seconds = take_cpu_seconds(tracer, thread);
     thread->unstacked_s += seconds;
-    hit.seconds = credit_last_hit(tracer, thread, seconds / 2) ? seconds / 2 : seconds;
+    /* A stop that had to wait for a long system call to end has timed that call. */
+    float earlier = (hit.in_kernel ? MIN(seconds, (float)tracer->target->period_s) : seconds) / 2;
+    hit.seconds = credit_last_hit(tracer, thread, earlier) ? seconds - earlier : seconds;
     thread->last_hit = tracer->target->recording->hits->len;
     target_add_hit(tracer->target, space, hit, &registers);
 

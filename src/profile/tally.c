@@ -161,6 +161,7 @@ static Call *callee_of(Call *caller, Site *site)
             return callee;
     }
     Call *callee = call_new(site);
+    callee->caller = caller;
     g_ptr_array_add(caller->callees, callee);
     return callee;
 }

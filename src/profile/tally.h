@@ -28,7 +28,8 @@ typedef struct {
 
 /* A node of the call tree, with its time summed over the runs. */
 typedef struct Call {
-    Site *site;         /* NULL for a root */
+    Site *site; /* NULL for a root */
+    struct Call *caller;
     double seconds;     /* callees and kernel included */
     double user_s;      /* in the function itself */
     double kernel_s;    /* that began in the function itself */

@@ -18,6 +18,15 @@ Interval interval_scaled(Interval interval, double factor)
     return (Interval){interval.estimate * factor, interval.low * factor, interval.high * factor};
 }
 
+Interval interval_overlap(Interval fallback, Interval preferred)
+{
+    Interval both = {0, MAX(fallback.low, preferred.low), MIN(fallback.high, preferred.high)};
+    if (!isfinite(preferred.high) || !(both.low <= both.high))
+        return fallback;
+    both.estimate = CLAMP(preferred.estimate, both.low, both.high);
+    return both;
+}
+
 static double mean_of(const double *values, guint count)
 {
     return gsl_stats_mean(values, 1, count);
@@ -48,22 +57,12 @@ static Interval judge_added(Paired paired, double alpha)
     return added_by(&verdict, both_s / (1 + verdict.ratio));
 }
 
-/* Both hold, so their overlap does. */
-static Interval narrowest(Interval plain, Interval judged)
-{
-    Interval both = {judged.estimate, MAX(plain.low, judged.low), MIN(plain.high, judged.high)};
-    if (!isfinite(judged.high) || !(both.low <= both.high))
-        return plain;
-    both.estimate = CLAMP(both.estimate, both.low, both.high);
-    return both;
-}
-
 /* Student's interval serves while there are too few pairs for the judge. */
 Interval attribute_whole(Paired whole, ErrorBudget budget)
 {
     g_autofree double *differences = differences_of(whole);
-    return narrowest(mean_interval(differences, whole.count, budget.this_look),
-                     judge_added(whole, budget.sequential));
+    return interval_overlap(mean_interval(differences, whole.count, budget.this_look),
+                            judge_added(whole, budget.sequential));
 }
 
 /* A busy machine slows all functions of a run together. So a part's difference is its usual share
@@ -89,6 +88,17 @@ Interval attribute_part(Paired part, Paired whole, Interval whole_added, double 
     Interval common = interval_scaled(whole_added, share);
     return (Interval){rest.estimate + common.estimate, rest.estimate - margin + common.low,
                       rest.estimate + margin + common.high};
+}
+
+Interval attribute_unsampled(Paired cpu, Paired sampled, double alpha)
+{
+    g_autofree double *rests = differences_of(cpu), *user = differences_of(sampled);
+    for (guint i = 0; i < cpu.count; i++)
+        rests[i] -= user[i];
+    Interval rest = mean_interval(rests, cpu.count, alpha);
+    /* The sampler's clock and the scheduler's disagree by a few percent. */
+    double allowance = 0.05 * fabs(mean_of(user, cpu.count));
+    return (Interval){rest.estimate, rest.low - allowance, rest.high + allowance};
 }
 
 bool attribution_covers(Metric metric)
@@ -141,7 +151,8 @@ static Interval added_waiting(const Column *wall, const Column *cpu, double core
     }
     Paired paired = {{wall->paired.sides[0], after}, count};
     g_autofree double *differences = differences_of(paired);
-    return narrowest(sequence_mean(differences, count, alpha / 2), judge_added(paired, alpha / 2));
+    return interval_overlap(sequence_mean(differences, count, alpha / 2),
+                            judge_added(paired, alpha / 2));
 }
 
 static void read_means(const Dataset *dataset, Metric metric, double means[2])

@@ -26,6 +26,10 @@ Interval attribute_whole(Paired whole, ErrorBudget budget);
 Interval attribute_part(Paired part, Paired whole, Interval whole_added, double hit_s,
                         double alpha);
 
+/* For the time that NEW adds outside user mode, from CPU times and the user-mode samples of the
+ * same runs. Far more precise than the kernel's own split, if the sampler misses no user time. */
+Interval attribute_unsampled(Paired cpu, Paired sampled, double alpha);
+
 /* The time of timed runs, by where it went. All in seconds of the metric, for one run. */
 typedef struct {
     double before_s;             /* OLD's */
@@ -42,5 +46,8 @@ bool attribution_covers(Metric metric);
 /* From a Dataset of two sides. The intervals hold together, however often they are looked at. */
 CoarseSplit attribute_coarsely(const Dataset *dataset, const Policy *policy, double alpha);
 
+/* The overlap of two intervals that both hold, around the estimate of `preferred`. It is `fallback`
+ * if they do not overlap or `preferred` is unbounded. */
+Interval interval_overlap(Interval fallback, Interval preferred);
 bool interval_excludes_zero(Interval interval);
 Interval interval_scaled(Interval interval, double factor);

@@ -214,12 +214,16 @@ static void judge_rest(const Analysis *analysis, const Group *rest, Blame *blame
     g_ptr_array_add(blame->causes, g_steal_pointer(&cause));
 }
 
+Paired blame_totals(const Matching *matching)
+{
+    const GArray *before = matching->tallies[0]->user_s, *after = matching->tallies[1]->user_s;
+    return (Paired){{(const double *)before->data, (const double *)after->data}, before->len};
+}
+
 static Analysis analysis_of(const Matching *matching, const Circumstances *circumstances,
                             const GPtrArray *groups)
 {
-    Analysis analysis = {matching, circumstances, .whole.count = matching->tallies[0]->runs};
-    for (guint side = 0; side < 2; side++)
-        analysis.whole.sides[side] = (const double *)matching->tallies[side]->user_s->data;
+    Analysis analysis = {matching, circumstances, blame_totals(matching)};
     for (guint i = 0; i < groups->len; i++) {
         const Group *group = groups->pdata[i];
         analysis.total_s += group->seconds[0] + group->seconds[1];

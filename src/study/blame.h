@@ -65,6 +65,9 @@ typedef struct {
     Cause *candidate;  /* the largest that is not proven, if it is large; or NULL */
 } Blame;
 
+/* All functions' time in each run. Borrows from the Matching. */
+Paired blame_totals(const Matching *matching);
+
 /* Needs two runs of each side. */
 Blame *blame_functions(const Matching *matching, const Circumstances *circumstances);
 void blame_free(Blame *blame);

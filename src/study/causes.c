@@ -8,7 +8,7 @@
 /* The chance of error goes in quarters: one to the timed runs' split, one to the profiled runs'
  * total, one to the looks on the way together, and one to the last look. */
 enum { FIRST_LOOK_PAIRS = 4, MIN_PAIRS = 6 };
-static const double first_look_s = 0.4, look_growth = 1.7;
+static const double first_look_s = 0.4, look_growth = 1.5;
 
 typedef struct {
     CauseStudy *study;
@@ -41,6 +41,24 @@ static void split_timed_runs(Inquiry *inquiry)
     inquiry->split_blocks = inquiry->blocks;
 }
 
+/* Ticks split user from system time coarsely, and samples do it finely. The ptrace sampler is left
+ * out: it tends to catch a waking thread on its way out of the kernel. */
+static void narrow_by_samples(CauseStudy *study, double alpha)
+{
+    const Profiling *profiling = study->profiling;
+    if (profiling->profiler.kind != PROFILER_PERF)
+        return;
+    g_autoptr(GArray) before = dataset_block_means(profiling->dataset, 0, METRIC_CPU);
+    g_autoptr(GArray) after = dataset_block_means(profiling->dataset, 1, METRIC_CPU);
+    Paired cpu = {{(const double *)before->data, (const double *)after->data}, before->len};
+    Interval kernel = attribute_unsampled(cpu, blame_totals(profiling->matching), alpha);
+    CoarseSplit *coarse = &study->coarse;
+    double scale = study->profile_scale / coarse->cores;
+    coarse->user = interval_overlap(coarse->user, interval_scaled(study->blame->whole, scale));
+    if (study->comparison->lab.policy.metric != METRIC_USER)
+        coarse->kernel = interval_overlap(coarse->kernel, interval_scaled(kernel, scale));
+}
+
 static void blame_profiles(Inquiry *inquiry, double alpha)
 {
     CauseStudy *study = inquiry->study;
@@ -53,10 +71,11 @@ static void blame_profiles(Inquiry *inquiry, double alpha)
         .difference_s = study->difference.estimate / study->profile_scale,
         .inputs_differ = inputs_differ(inquiry->subjects[0], inquiry->subjects[1]),
         .stale_placement = verdict->notes & VERDICT_STALE_PLACEMENT,
-        .budget = {inquiry->lab->policy.alpha / 4, alpha},
+        .budget = {inquiry->lab->policy.alpha / 4, 0.8 * alpha},
     };
     matching_update(study->profiling->matching);
     study->blame = blame_functions(study->profiling->matching, &circumstances);
+    narrow_by_samples(study, 0.2 * alpha);
 }
 
 static void analyse(Inquiry *inquiry, double alpha)
@@ -73,7 +92,7 @@ static bool is_explained(const CauseStudy *study)
 {
     const Cause *first = study->causes->pdata[0];
     return fabs(ledger_explained(study) - 1) <= 0.2 && first->kind != CAUSE_UNKNOWN &&
-           first->added.high - first->added.low <= fabs(first->added.estimate);
+           first->added.high - first->added.low <= 1.5 * fabs(first->added.estimate);
 }
 
 /* Without profiles, all that can be learned of user-mode time is that it is that. */
@@ -99,11 +118,18 @@ static bool wants_profiles(const Inquiry *inquiry)
            share_of(study, study->coarse.wait) < 0.85;
 }
 
+/* 0 while the estimate is lost in its own noise. */
+static double likely_share(const CauseStudy *study, Interval part)
+{
+    return fabs(part.estimate) > (part.high - part.low) / 4 ? share_of(study, part) : 0;
+}
+
 /* Timed runs narrow the difference, the kernel's part and the waiting; profiled runs the rest. */
 static bool timed_block_is_due(const Inquiry *inquiry)
 {
     const CauseStudy *study = inquiry->study;
-    double outside = share_of(study, study->coarse.wait) + share_of(study, study->coarse.kernel);
+    double outside =
+        likely_share(study, study->coarse.wait) + likely_share(study, study->coarse.kernel);
     double timed_per_profiled = outside > 0.7 ? 2 : outside > 0.3 ? 1 : 0.4;
     return profiled_pairs(inquiry) >= FIRST_LOOK_PAIRS &&
            inquiry->timed_s < timed_per_profiled * inquiry->profiled_s;

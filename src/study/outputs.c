@@ -65,11 +65,20 @@ static bool texts_equal(Text a, Text b)
     return a.end - a.start == b.end - b.start && !memcmp(a.start, b.start, a.end - a.start);
 }
 
-static char *show_line(Text line)
+/* The part of each line around where they first differ. Binary output is not shown. */
+static void quote_lines(Outputs *outputs, const Text lines[2])
 {
-    if (line.start == line.end)
-        return NULL;
-    return g_strchomp(g_utf8_make_valid(line.start, MIN(line.end - line.start, SHOWN_BYTES)));
+    ptrdiff_t same = 0, shorter = MIN(lines[0].end - lines[0].start, lines[1].end - lines[1].start);
+    while (same < shorter && lines[0].start[same] == lines[1].start[same])
+        same++;
+    for (guint side = 0; side < 2; side++) {
+        const char *start = lines[side].start + MAX(0, same - SHOWN_BYTES / 2);
+        outputs->binary |=
+            !g_utf8_validate(lines[side].start, lines[side].end - lines[side].start, NULL);
+        if (lines[side].start < lines[side].end)
+            outputs->lines[side] =
+                g_strchomp(g_utf8_make_valid(start, MIN(lines[side].end - start, SHOWN_BYTES)));
+    }
 }
 
 /* Lines that a side does not repeat, such as its own timings, say nothing. */
@@ -87,8 +96,7 @@ static void find_steady_difference(Outputs *outputs, LaunchResult runs[2][2])
             !texts_equal(lines[0][0], lines[0][1])) {
             outputs->word = OUTPUTS_DIFFER;
             outputs->line = number;
-            outputs->lines[0] = show_line(lines[0][0]);
-            outputs->lines[1] = show_line(lines[0][1]);
+            quote_lines(outputs, lines[0]);
             return;
         }
     }

@@ -15,7 +15,8 @@ typedef enum {
 typedef struct {
     OutputsWord word;
     guint line;     /* the first that differs, from 1 */
-    char *lines[2]; /* its start on each side, as valid UTF-8; NULL where a side has ended */
+    char *lines[2]; /* a part of it on each side, as valid UTF-8; NULL where a side has ended */
+    bool binary;    /* that line is not text */
     gsize sizes[2];
     int exit_codes[2];
     GString *printed; /* all of NEW's output, or NULL */
