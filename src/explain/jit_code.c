@@ -183,7 +183,7 @@ bool explain_method_tier(Report *report, JitView left, JitView right, const char
     if (!diff)
         return false;
 
-    Table *table = report_table(report, "lrrl", "Tier", left.label, right.label, "Code");
+    Table *table = report_table(report, "lrrl", "tier", left.label, right.label, "code");
     bool shown = false;
     for (const TierPair *pair = tiers.pairs; pair < tiers.pairs + tiers.count; pair++) {
         bool hot = pair->samples[0] >= HOT_SHARE * tiers.samples[0] ||

@@ -122,8 +122,8 @@ void explain_tier_trial(Report *report, const TierTrial *trial)
     json_set_text(entry, "name", trial->side->name);
     json_set_text(entry, "runtime", runtime->name);
     report_heading(report, "%s under other settings of %s", trial->side->name, runtime->name);
-    Table *table = report_table(report, "lrrrrl", "Setting", "Start-up", "To steady", "Steady",
-                                "Whole run", "");
+    Table *table = report_table(report, "lrrrrl", "setting", "start-up", "to steady", "steady",
+                                "whole run", "");
     for (guint i = 0; i < trial->rows->len; i++) {
         const TierRow *row = &g_array_index(trial->rows, TierRow, i);
         add_row(table, trial, row);

@@ -25,23 +25,10 @@ Label steady_from_label(const Curve *curve)
     return label;
 }
 
-/* "the same as OLD, between -1% and +2%" */
-static char *verdict_against(const Verdict *verdict, const char *other)
+static bool ends_too_soon(const Contrast *contrast)
 {
-    if (verdict->word == VERDICT_SAME)
-        return g_strdup_printf("as fast as %s (%s)", other, verdict_interval(verdict).text);
-    if (verdict->word == VERDICT_INCONCLUSIVE && isinf(verdict->high))
-        return g_strdup_printf("not yet comparable with %s (inconclusive)", other);
-    if (verdict->word == VERDICT_INCONCLUSIVE)
-        return g_strdup_printf("not clearly different from %s (inconclusive: %s)", other,
-                               verdict_interval(verdict).text);
-    const char *word = verdict_word_name(verdict->word);
-    double factor = fmax(verdict->ratio, 1 / verdict->ratio);
-    if (factor >= 2)
-        return g_strdup_printf("%.1f times %s than %s (%s)", factor, word, other,
-                               verdict_interval(verdict).text);
-    return g_strdup_printf("%s %s than %s (%s)", format_percent(fabs(verdict->ratio - 1)).text,
-                           word, other, verdict_interval(verdict).text);
+    return contrast->curves[0]->steadiness->still_changing ||
+           contrast->curves[1]->steadiness->still_changing;
 }
 
 static void explain_overtaking(Report *report, const Contrast *contrast)
@@ -80,15 +67,19 @@ static void document_contrast(Report *report, const Contrast *contrast, bool asi
 void explain_contrast(Report *report, const Contrast *contrast, bool aside)
 {
     const char *name = contrast->curves[1]->name, *other = contrast->curves[0]->name;
-    g_autofree char *early = verdict_against(&contrast->early, other);
-    g_autofree char *steady = verdict_against(&contrast->steady, other);
+    g_autofree char *against =
+        g_str_equal(other, "OLD") ? g_strdup("") : g_strdup_printf(" (against %s)", other);
+    g_autofree char *early = verdict_phrase(&contrast->early, METRIC_WALL);
+    g_autofree char *steady = ends_too_soon(contrast)
+                                  ? g_strdup("inconclusive, since the runs end too soon")
+                                  : verdict_phrase(&contrast->steady, METRIC_WALL);
     bool flat = contrast->early_end == 0;
     g_autofree char *span = contrast->early_end == 1
                                 ? g_strdup("iteration")
                                 : g_strdup_printf("%u iterations", contrast->early_end);
     g_autofree char *first =
-        flat ? g_strdup_printf("Early and steady alike, %s is %s.", name, steady)
-             : g_strdup_printf("Early, in the first %s, %s is %s.", span, name, early);
+        flat ? g_strdup_printf("Early and steady alike, %s is %s%s.", name, steady, against)
+             : g_strdup_printf("Early, in the first %s, %s is %s%s.", span, name, early, against);
     g_autofree char *second = g_strdup_printf("Once steady, %s is %s.", name, steady);
     if (aside) {
         report_text(report, "%s %s", first, flat ? "" : second);
@@ -139,7 +130,7 @@ static char *process_classes(const Curve *curve)
 static void explain_classes(Report *report, const Warmup *warmup)
 {
     Table *table =
-        report_table(report, "lllrrl", "", "Class", "Steady from", "First", "Steady", "Processes");
+        report_table(report, "lllrrl", "", "class", "steady from", "first", "steady", "processes");
     for (guint i = 0; i < warmup->curves->len; i++) {
         const Curve *curve = warmup->curves->pdata[i];
         const Course *course = &curve->steadiness->side;
@@ -232,8 +223,8 @@ static void note_contrast(Report *report, const Warmup *warmup, const Contrast *
     guint samples = contrast->steady.samples;
     if (contrast->steady.notes & VERDICT_FEW_PAIRS)
         report_note(report,
-                    "With only %u processes, a slow one in up to one of %.0f could have been "
-                    "missed.",
+                    "With only %u processes, a slowdown in up to one process of %.0f could have "
+                    "been missed.",
                     samples, 1 / (1 - pow(policy->alpha, 1.0 / samples)));
     if (contrast->allowance > 0)
         report_note(report,

@@ -38,27 +38,20 @@ static void name_stint(Report *report, const Curve *curve, const HotMethod *meth
 }
 
 /* For a warm-up that lies inside a few iterations, so that no whole one ran in an early tier.
- * Returns the tier that the method had before the last of its compilations in that time. */
+ * Returns the tier that the method began in, or NULL. */
 static const JitTier *name_compilations(Report *report, const Runtime *runtime, const Curve *curve,
                                         const HotMethod *method)
 {
-    guint end = curve->steadiness->side.steady_from, count = 0;
-    const JitTier *from = runtime->initial, *to = runtime->initial;
-    for (guint i = 0; i < method->events->len; i++) {
-        const TierEvent *event = &g_array_index(method->events, TierEvent, i);
-        if (event->iteration > end)
-            break;
-        count++;
-        from = event->code->tier == to ? from : to;
-        to = event->code->tier;
-    }
-    if (count == 0 || !from || !starts_slow(curve))
+    guint count;
+    const TierEvent *best = hot_method_early_promotion(method, curve, &count);
+    const JitTier *from = runtime->initial ? runtime->initial
+                                           : g_array_index(method->events, TierEvent, 0).code->tier;
+    if (!best || best->code->tier == from)
         return NULL;
     report_text(report,
-                "In %s, `%s` went from %s (%s) to %s (%s) within the first %u call%s, in %u "
-                "compilation%s.",
-                curve->name, method->name, from->title, from->name, to->title, to->name, end,
-                plural(end), count, plural(count));
+                "In %s, `%s` began as %s, and became %s during call %u, in %u compilation%s.",
+                curve->name, method->name, from->title, best->code->tier->title,
+                best->iteration + 1, count, plural(count));
     return from;
 }
 
@@ -160,8 +153,8 @@ static void explain_stints(Report *report, const Warmup *warmup)
         for (guint m = 0; curve->methods && m < curve->methods->len; m++) {
             if (!table) {
                 report_heading(report, "Tiers, in one logged run");
-                table = report_table(report, "lllrrrr", "", "Method (of the time)", "Tier", "From",
-                                     "Calls", "Time", "Each call");
+                table = report_table(report, "lllrrrr", "", "method (of the time)", "tier", "from",
+                                     "calls", "time", "each call");
             }
             add_stint_rows(table, curve, curve->methods->pdata[m]);
         }

@@ -14,6 +14,14 @@ Lap *laps_add(GPtrArray *laps, const char *label)
     return lap;
 }
 
+guint laps_longest(const GPtrArray *laps)
+{
+    guint longest = 0;
+    for (guint i = 0; i < laps->len; i++)
+        longest = MAX(longest, ((const Lap *)laps->pdata[i])->seconds->len);
+    return longest;
+}
+
 void lap_free(Lap *lap)
 {
     if (!lap)

@@ -23,6 +23,8 @@ typedef struct {
 /* An empty array that owns its Laps. */
 GPtrArray *laps_new(void);
 Lap *laps_add(GPtrArray *laps, const char *label);
+/* The most iterations that any of them has. */
+guint laps_longest(const GPtrArray *laps);
 void lap_free(Lap *lap);
 void lap_append(Lap *lap, double seconds, Iteration details);
 

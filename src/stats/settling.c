@@ -159,16 +159,20 @@ static void skip_slow_head(Search *search, Settling *settling)
 }
 
 /* Whether each quarter of the second half moves on in one direction, at a rate that would leave
- * the tolerance in a run twice as long. */
+ * the tolerance in a run twice as long. One step with noise around it is no drift. */
 static bool drifting(Search *search)
 {
- guint from = search->end / 2, quarter = (search->end - from) / 4;
+    guint from = search->end / 2, quarter = (search->end - from) / 4;
     double least = STEADY_TOLERANCE * quarter / search->end;
+    double whole =
+        log_ratio(times_median(times_slice(search->typical, from, from + quarter)),
+                  times_median(times_slice(search->typical, from + 3 * quarter, search->end)));
     int sum = 0;
     for (guint i = 0; quarter >= 3 && i < 3; i++) {
         guint start = from + i * quarter;
         set_reference(search, start, start + quarter);
-        sum += agreed_sign(search, start + quarter, start + 2 * quarter, fmax(least, 0.005));
+        sum +=
+            agreed_sign(search, start + quarter, start + 2 * quarter, fmax(least, fabs(whole) / 8));
     }
     return abs(sum) == 3;
 }
@@ -198,8 +202,10 @@ static Settling settle(Search *search)
         return (Settling){SHAPE_FLAT};
 
     bool was_faster = faster > MIN(slower, search->end / 10);
-    guint length = search->end - settling.steady_from;
-    bool wandering = 2 * length < search->end && wandered(search, first);
+    guint length = search->end - settling.steady_from, calm = 0;
+    for (guint i = first; i < search->segment_count; i++)
+        calm += search->signs[i] ? 0 : search->segments[i].end - search->segments[i].start;
+    bool wandering = 2 * calm < search->end && wandered(search, first);
     bool too_short = length < MAX(MIN(5, search->end / 3), search->end / 20);
     settling.still_changing = !wandering && (too_short || drifting(search));
     settling.shape = was_faster ? SHAPE_SLOWDOWN : SHAPE_WARMUP;

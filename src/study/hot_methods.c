@@ -5,6 +5,7 @@
 
 enum { MAX_METHODS = 4, MIN_SAMPLES = 3, LONG_STINT = 10 };
 #define MIN_SHARE 0.1
+#define GOOD_PART 0.3 /* of a warm-up, for a tier to be named as its cause */
 
 /* A sample that fell inside an iteration. */
 typedef struct {
@@ -117,6 +118,8 @@ static void collect_events(const Join *join, HotMethod *method, guint32 pid)
         if (!code->tier || code->pid != pid || !g_str_equal(code->identity, method->identity))
             continue;
         TierEvent event = {code, iteration_by(join, code->ready_ns)};
+        event.before_all =
+            event.iteration == 0 && part_left(iteration_at(join, 0), code->ready_ns) > 1;
         g_array_append_val(method->events, event);
     }
     g_array_sort(method->events, by_time);
@@ -350,19 +353,44 @@ const HotMethod *curve_late_method(const Curve *curve)
     return hottest_in(curve, PART_LATE);
 }
 
+static bool is_good_part(const Curve *curve, double lost_s)
+{
+    return lost_s >= GOOD_PART * curve_excess_s(curve, 0, curve->steadiness->side.steady_from);
+}
+
 const Stint *hot_method_costliest_stint(const HotMethod *method, const Curve *curve)
 {
     const Stint *best = NULL;
-    double level = curve->steadiness->side.level, most = 0;
+    double level = curve->steadiness->side.level, most = 0, total = 0;
+    double final_s = fmax(level, hot_method_last_stint(method)->per_call_s);
     for (guint i = 0; i + 1 < method->stints->len; i++) {
         const Stint *stint = &g_array_index(method->stints, Stint, i);
-        double lost_s = stint->seconds - level * (stint->to - stint->from);
-        if (stint->per_call_s > level * (1 + STEADY_TOLERANCE) && lost_s > most) {
-            most = lost_s;
-            best = stint;
-        }
+        double lost_s = stint->seconds - final_s * (stint->to - stint->from);
+        if (stint->per_call_s <= final_s * (1 + STEADY_TOLERANCE))
+            continue;
+        best = lost_s > most ? stint : best;
+        most = fmax(most, lost_s);
+        total += lost_s;
     }
-    return best;
+    return is_good_part(curve, total) ? best : NULL;
+}
+
+const TierEvent *hot_method_early_promotion(const HotMethod *method, const Curve *curve,
+                                            guint *count)
+{
+    const TierEvent *best = NULL;
+    guint end = 0;
+    *count = 0;
+    for (guint i = 0; i < method->events->len; i++) {
+        const TierEvent *event = event_at(method, i);
+        if (event->before_all || event->iteration > curve->steadiness->side.steady_from)
+            continue;
+        if (!best || event->code->tier->rank > best->code->tier->rank)
+            best = event;
+        end = event->iteration + 1;
+        ++*count;
+    }
+    return is_good_part(curve, curve_excess_s(curve, 0, end)) ? best : NULL;
 }
 
 const JitCode *hot_method_code(const HotMethod *method, const JitTier *tier)

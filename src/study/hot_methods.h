@@ -16,6 +16,7 @@ typedef struct {
 typedef struct {
     const JitCode *code;
     guint iteration; /* the one running, or next to run, when it became ready */
+    bool before_all; /* it was ready before the first iteration began */
 } TierEvent;
 
 /* Points into the LoggedRun. */
@@ -38,8 +39,14 @@ const Stint *hot_method_last_stint(const HotMethod *method);
 const HotMethod *curve_early_method(const Curve *curve);
 const HotMethod *curve_late_method(const Curve *curve);
 
-/* The stint before the last that lost most time against the steady state, or NULL. */
+/* The stint before the last that lost most time against the steady state. NULL unless those
+ * stints account for a good part of the Curve's warm-up. */
 const Stint *hot_method_costliest_stint(const HotMethod *method, const Curve *curve);
+
+/* Its highest promotion during the warm-up, and how many compilations it had then. NULL unless a
+ * good part of the warm-up is over by the last of them. */
+const TierEvent *hot_method_early_promotion(const HotMethod *method, const Curve *curve,
+                                            guint *count);
 
 /* The method's code in a tier: the one most seen, or else the last logged. Or NULL. */
 const JitCode *hot_method_code(const HotMethod *method, const JitTier *tier);

@@ -8,8 +8,7 @@
 
 #include <math.h>
 
-enum { MAX_LABELS = 200, LEAST_PROCESSES = 5, USUAL_PROCESSES = 10, ADVISED_ITERATIONS = 200 };
-#define BEHIND_BUDGET_S 15.0
+enum { MAX_LABELS = 200, ADVISED_ITERATIONS = 200 };
 
 static Warmup *warmup_empty(const Lab *lab, guint count, IterationFormat format)
 {
@@ -68,17 +67,9 @@ static int by_side(const void *a, const void *b)
     return (int)(*(Curve *const *)a)->side - (int)(*(Curve *const *)b)->side;
 }
 
-static guint longest_lap(const GPtrArray *laps)
-{
-    guint longest = 0;
-    for (guint i = 0; i < laps->len; i++)
-        longest = MAX(longest, ((const Lap *)laps->pdata[i])->seconds->len);
-    return longest;
-}
-
 static bool check_laps(const GPtrArray *laps, const char *who, GError **error)
 {
-    guint longest = longest_lap(laps);
+    guint longest = laps_longest(laps);
     if (longest < STEADY_MIN_ITERATIONS)
         return fail(error,
                     "%s has only %u iteration%s in a process, too few to tell a warm-up from a "
@@ -234,91 +225,6 @@ void warmup_judge(Warmup *warmup)
         contrast_judge(&g_array_index(warmup->contrasts, Contrast, i), &policy);
 }
 
-/* A verdict that would need several times the whole budget is not waited for. */
-static bool done_with(const Warmup *warmup, const Verdict *verdict)
-{
-    const Policy *policy = &warmup->lab.policy;
-    return verdict->settled ||
-           (verdict->samples >= 3 * USUAL_PROCESSES && !policy->gate &&
-            judge_effort_left(verdict, policy) * warmup->elapsed_s > 4 * policy->max_time_s);
-}
-
-static StopReason stop_reason(const Warmup *warmup)
-{
-    const Policy *policy = &warmup->lab.policy;
-    guint runs = warmup->sides[0].runs;
-    if (policy->max_pairs && runs >= policy->max_pairs)
-        return STOP_RUNS;
-    if (runs < policy->min_pairs)
-        return STOP_NOT_YET;
-    bool settled = runs >= (warmup->contrasts->len ? LEAST_PROCESSES : USUAL_PROCESSES);
-    for (guint i = 0; i < warmup->contrasts->len; i++) {
-        const Contrast *contrast = &g_array_index(warmup->contrasts, Contrast, i);
-        settled &= done_with(warmup, &contrast->early) && done_with(warmup, &contrast->steady);
-    }
-    if (settled && warmup->judged_runs == runs)
-        return STOP_SETTLED;
-    return warmup->elapsed_s >= policy->max_time_s ? STOP_TIME : STOP_NOT_YET;
-}
-
-static void show_progress(const Warmup *warmup)
-{
-    guint runs = warmup->sides[0].runs;
-    if (warmup->contrasts->len == 0) {
-        progress_show("%u process%s", runs, runs == 1 ? "" : "es");
-        return;
-    }
-    const Contrast *contrast = &g_array_index(warmup->contrasts, Contrast, 0);
-    progress_show(
-        "%u process%s each: early %s (%s), steady %s (%s)", runs, runs == 1 ? "" : "es",
-        format_change(contrast->early.ratio).text, verdict_word_name(contrast->early.word),
-        format_change(contrast->steady.ratio).text, verdict_word_name(contrast->steady.word));
-}
-
-static bool run_block(Warmup *warmup, Schedule *schedule, Dataset *dataset, GError **error)
-{
-    g_autofree Subject **subjects = g_new(Subject *, warmup->side_count);
-    for (guint side = 0; side < warmup->side_count; side++)
-        subjects[side] = warmup->sides[side].subject;
-    Sampler *sampler = warmup->lab.sampler;
-    double start_s = sampler->now_s(sampler);
-    bool ran = pairs_measure_block(&warmup->lab, subjects, schedule, dataset, error);
-    warmup->elapsed_s += sampler->now_s(sampler) - start_s;
-    return ran;
-}
-
-bool warmup_step(Warmup *warmup, GError **error)
-{
-    g_autoptr(GError) cause = NULL;
-    bool ran = run_block(warmup, &warmup->schedule, warmup->dataset, &cause);
-    guint runs = warmup->sides[0].runs;
-    if (!ran && (!error_is_interrupt(cause) || runs == 0)) {
-        g_propagate_error(error, g_steal_pointer(&cause));
-        return false;
-    }
-    /* Judging reads every iteration, so it is done ever more rarely. */
-    if (runs > warmup->judged_runs + warmup->judged_runs / 12)
-        warmup_judge(warmup);
-    warmup->stop = ran ? stop_reason(warmup) : STOP_INTERRUPTED;
-    if (warmup->stop != STOP_NOT_YET)
-        warmup_judge(warmup);
-    show_progress(warmup);
-    return true;
-}
-
-bool warmup_measure(Warmup *warmup, GError **error)
-{
-    g_autoptr(Dataset) unjudged = dataset_new(warmup->side_count);
-    bool ran = true;
-    progress_show("The first processes");
-    for (guint i = 0; ran && i < warmup->lab.policy.warmup_runs; i++)
-        ran = run_block(warmup, &(Schedule){0}, unjudged, error);
-    while (ran && warmup->stop == STOP_NOT_YET)
-        ran = warmup_step(warmup, error);
-    progress_clear();
-    return ran;
-}
-
 Warmup *warmup_from_files(const Lab *lab, char *const *paths, IterationFormat format,
                           GError **error)
 {
@@ -361,34 +267,4 @@ bool warmup_find_tiers(Warmup *warmup, GError **error)
             curve->methods = hot_methods_find(warmup->sides[curve->side].logged, curve);
     }
     return true;
-}
-
-Warmup *warmup_behind(const Comparison *comparison, const GString *output, GError **error)
-{
-    IterationFormat format = {0};
-    g_autoptr(GPtrArray) laps = iterations_parse(output->str, output->len, &format, 1, NULL);
-    if (!laps || longest_lap(laps) < STEADY_MIN_ITERATIONS)
-        return NULL;
-    Lab lab = comparison->lab;
-    lab.policy.max_time_s = fmin(lab.policy.max_time_s, BEHIND_BUDGET_S);
-    lab.policy.min_pairs = LEAST_PROCESSES + 1;
-    lab.policy.max_pairs = 4 * USUAL_PROCESSES;
-    lab.policy.gate = false;
-    g_autoptr(Warmup) warmup =
-        warmup_new(&lab, (Subject *const *)comparison->subjects->pdata, 2, format);
-    bool measured = true, early = false;
-    while (measured && warmup->stop == STOP_NOT_YET && !early) {
-        measured = warmup_step(warmup, NULL);
-        for (guint i = 0; measured && i < warmup->contrasts->len; i++)
-            early |= verdict_differs(&g_array_index(warmup->contrasts, Contrast, i).early);
-    }
-    progress_clear();
-    if (!interrupt_check(error) || !measured)
-        return NULL;
-    warmup_judge(warmup);
-    bool warms_up = false;
-    for (guint i = 0; i < warmup->contrasts->len; i++)
-        warms_up |= g_array_index(warmup->contrasts, Contrast, i).early_end > 0;
-    return !early || !warms_up || warmup_find_tiers(warmup, error) ? g_steal_pointer(&warmup)
-                                                                   : NULL;
 }
