@@ -88,7 +88,8 @@ void explain_contrast(Report *report, const Contrast *contrast, bool aside)
         if (!flat)
             report_answer(report, verdict_tone(&contrast->steady), "%s", second);
     }
-    explain_overtaking(report, contrast);
+    if (!aside || contrast->overtaken_at > 0)
+        explain_overtaking(report, contrast);
     document_contrast(report, contrast, aside);
 }
 

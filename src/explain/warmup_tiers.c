@@ -305,7 +305,8 @@ double explain_warmup_cause(Report *report, const Warmup *warmup, double differe
         explained += share;
     }
     if (explained > 0) {
-        report_text(report, "`whyslower warmup --tiers` tries the runtime's other settings.");
+        if (warmup->sides[1].logged)
+            report_text(report, "`whyslower warmup --tiers` tries the runtime's other settings.");
         document_series(report, warmup);
         document_hot_methods(report, warmup);
     }

@@ -15,6 +15,7 @@ typedef struct {
     char *symbol;        /* as it was logged */
     char *method;        /* "Program::Same": no tier, signature or serial number */
     char *identity;      /* tells overloads apart, and is the same in every tier and process */
+    bool is_method;      /* a Runtime has named it, so it is no stub */
     const JitTier *tier; /* NULL for stubs, and where the log does not say */
     guint32 pid, tid;    /* 0 where the log does not say */
     guint64 ready_ns;    /* on CLOCK_MONOTONIC; 0 where the log does not say */

@@ -153,6 +153,7 @@ static void name_code(const Runtime *runtime, const GMatchInfo *match, JitCode *
     else
         code->identity = g_strdup(identity ? identity : code->method);
     code->tier = tier_in(runtime, match);
+    code->is_method = true;
 }
 
 /* Julia compiles a function once for each signature, and logs only a serial number for it.

@@ -54,8 +54,21 @@ static double part_left(const Iteration *iteration, guint64 time_ns)
     return (iteration->end_ns - time_ns) * 1e-9 / iteration->span_s;
 }
 
+/* Early tiers do most of their work in the runtime's stubs, which are no methods. A sample in one
+ * goes to the method that its thread was last seen in, unless the stub is the interpreter. */
+static const JitCode *method_behind(const JitCode *code, guint32 tid, GHashTable *last_seen)
+{
+    if (code && code->is_method)
+        g_hash_table_insert(last_seen, GUINT_TO_POINTER(tid), (void *)code);
+    else if (!code || strstr(code->symbol, "Interpreter") ||
+             strstr(code->symbol, "BytecodeHandler"))
+        return NULL;
+    return g_hash_table_lookup(last_seen, GUINT_TO_POINTER(tid));
+}
+
 static void collect_sightings(Join *join)
 {
+    g_autoptr(GHashTable) last_seen = g_hash_table_new(NULL, NULL);
     const GArray *hits = join->run->hits;
     for (guint i = 0; i < hits->len; i++) {
         const Hit *hit = &g_array_index(hits, Hit, i);
@@ -63,10 +76,10 @@ static void collect_sightings(Join *join)
         if (index == join->lap->details->len ||
             part_left(iteration_at(join, index), hit->time_ns) > 1)
             continue;
-        Sighting sighting = {jit_log_find(join->run->log, hit->pid, hit->ip, hit->time_ns),
-                             hit->tid, index};
+        const JitCode *code = jit_log_find(join->run->log, hit->pid, hit->ip, hit->time_ns);
+        Sighting sighting = {method_behind(code, hit->tid, last_seen), hit->tid, index};
         g_array_append_val(join->sightings, sighting);
-        if (sighting.code)
+        if (code)
             g_hash_table_add(join->workers, GUINT_TO_POINTER(hit->tid));
     }
 }
@@ -264,7 +277,7 @@ static void hot_method_free(void *data)
     g_free(method);
 }
 
-/* NULL for a method that is not hot in any part, and for a stub. */
+/* NULL for a method that is not hot in any part, or has no dated compilation. */
 static HotMethod *hot_method_new(const Join *join, const Tally *tally, const Tally *total)
 {
     double shares[PART_COUNT];
