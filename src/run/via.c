@@ -42,8 +42,6 @@ Via *via_open(const char *command, double patience_s, GError **error)
         fcntl(via->from_fd, F_SETFD, FD_CLOEXEC);
         return g_steal_pointer(&via);
     }
-    if (via->pid && !via->folder)
-        kill(via->pid, SIGTERM); /* it may still be queueing, and has nothing to clean up */
     g_prefix_error(error, "--via `%s`: ", command);
     return NULL;
 }
@@ -58,6 +56,7 @@ static bool has_exited(const Via *via, int patience_ms)
     return false;
 }
 
+/* Without a folder it may still be queueing, and has little to clean up. */
 static void end_command(const Via *via)
 {
     if (has_exited(via, via->folder ? CLEAN_UP_PATIENCE_MS : TERMINATE_PATIENCE_MS))

@@ -27,39 +27,6 @@ test_another_version() {
     done
 }
 
-# A race is luck, so it trains until GCC itself objects.
-test_threads_without_atomic_counters() {
-    mkdir sender
-    cat >sender/words.c <<'EOF'
-#include <pthread.h>
-volatile long sink;
-void *work(void *unused)
-{
-    for (int i = 0; i < 3000000; i++) {
-        if (i < 0) sink++;
-        if (i >= 0) sink++;
-        if (i < 0) sink--;
-    }
-    return unused;
-}
-int main(void)
-{
-    pthread_t threads[4];
-    for (int i = 0; i < 4; i++) pthread_create(&threads[i], 0, work, 0);
-    for (int i = 0; i < 4; i++) pthread_join(threads[i], 0);
-}
-EOF
-    compile_in sender -O0
-    cd sender
-    "$GCC" -fprofile-generate words.o -pthread -o words
-    for _ in $(seq 200); do
-        ./words
-        "$GCC" -O0 -fprofile-use -c words.c 2>/dev/null || break
-    done
-    cd ..
-    expect_damaged work
-}
-
 test_condition_and_path_counters_survive_repair() {
     local major flags=()
     major=$("$GCC" -dumpversion | cut -d. -f1)

@@ -84,7 +84,7 @@ test_a_suite_is_spread_over_allocations() {
         printf '[%s]\nrun = echo $SLURM_JOB_ID >>%s.jobs; sleep {side}\n' $name $name
     done >suite.ini
     succeeds suite suite.ini --via srun --jobs 3 -r 20 --json 0.005 0.05
-    expect_json '[.comparisons[] | select(.metric == "wall" and .verdict == "slower")] | length == 6'
+    expect_json '[.comparisons[] | select(.verdict == "slower" and (.aside | not))] | length == 6'
     expect_equal "$(sort -u ./*.jobs | wc -l)" 3
     for name in a b c d e f; do
         expect_equal "$(sort -u $name.jobs | wc -l)" 1

@@ -164,18 +164,6 @@ test_plain_names_under_a_profile_folder() {
     expect_findings
 }
 
-# expect_damaged FUNCTION: for a trained -O0 build in `sender`.
-expect_damaged() {
-    mkdir receiver
-    cp sender/words.c receiver
-    compile_in receiver -O0
-    check
-    expect_findings "inconsistent:$1"
-    expect_json '.findings[0].cause | test("damaged in training")'
-    use_profile sender -O0
-    expect_text said 'corrupted profile info'
-}
-
 # Resetting the counters half-way through a function loses counts as a race does, but on every run.
 test_counts_damaged_in_training() {
     mkdir sender
@@ -203,7 +191,14 @@ int main(void)
 }
 EOF
     train_in sender -O0
-    expect_damaged store
+    mkdir receiver
+    cp sender/words.c receiver
+    compile_in receiver -O0
+    check
+    expect_findings inconsistent:store
+    expect_json '.findings[0].cause | test("damaged in training")'
+    use_profile sender -O0
+    expect_text said 'corrupted profile info'
 }
 
 test_record_names_the_header() {
