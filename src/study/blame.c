@@ -191,6 +191,8 @@ static bool judge_group(const Analysis *analysis, const Group *group, Blame *bla
         g_ptr_array_add(blame->causes, g_steal_pointer(&cause));
         return true;
     }
+    if (!proven)
+        blame->unproven_share = MAX(blame->unproven_share, share);
     if (share > 0.5 && !blame->candidate) {
         blame->candidate = g_steal_pointer(&cause);
     } else if (cause->partners->len > 0 &&
