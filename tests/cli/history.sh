@@ -162,6 +162,7 @@ test_machines_stay_apart() {
 
 test_names_stay_text() {
     local name="x'); DROP TABLE readings; --<b>"
+    # shellcheck disable=SC2016 # the commits are named with shell syntax
     step_table "$name" | sed 's/^c\([0-9]\)/$(id)\1/' >steps.csv
     succeeds history add steps.csv --db ':memory:'
     succeeds history changes --db ':memory:' --export-json out.json --export-html page.html
