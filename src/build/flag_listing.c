@@ -1,5 +1,6 @@
 #include "build/flag_listing.h"
 
+#include "base/shell.h"
 #include "run/command.h"
 
 static void flag_switch_free(void *data)
@@ -24,8 +25,7 @@ void flag_switches_add(GPtrArray *switches, const char *on, const char *off)
 
 static void append_word(GString *text, const char *word)
 {
-    bool plain = g_regex_match_simple("^[\\w=,+./:@%-]+$", word, G_REGEX_RAW, 0);
-    g_autofree char *quoted = plain ? g_strdup(word) : g_shell_quote(word);
+    g_autofree char *quoted = shell_quote(word);
     g_string_append_printf(text, "%s%s", text->len ? " " : "", quoted);
 }
 

@@ -103,14 +103,17 @@ static bool bisect(Invocation *invocation, Trials *trials, void *data, GError **
 {
     Range *range = data;
     g_autoptr(Recipe) good = recipe_at(range, range->ids[0]);
-    g_autoptr(Recipe) bad = recipe_at(range, range->ids[g_strv_length(range->ids) - 1]);
+    const char *last = range->ids[g_strv_length(range->ids) - 1];
+    g_autoptr(Recipe) bad = recipe_at(range, last);
     g_autoptr(Journal) journal = resume_start(invocation, trials, (Recipe *[]){good, bad});
     g_autoptr(Bisection) bisection =
         bisection_new(trials, range->ids, read_plan(invocation->arguments, range));
     progress_set_context("Checking that the ends differ");
     bool ok = bisection_run(bisection, error);
     progress_set_context(NULL);
-    if (!ok && !bisection->ends && !error_is_interrupt(*error))
+    if (!ok && !bisection->ends &&
+        (trials_candidate(trials, range->ids[0])->failure ||
+         trials_candidate(trials, last)->failure))
         g_prefix_error(error, "GOOD and BAD must both work: ");
     explain_bisection(invocation->report, bisection, &range->lineup, ok);
     if (ok && !arguments_given(invocation->arguments, "no-explain"))
@@ -201,6 +204,8 @@ static bool run_bisect(Invocation *invocation, GError **error)
                    patterns->pdata[0],
                    versions && recipes_mention(patterns, "version"),
                    {versions, versions ? NULL : lineage_title}};
+    for (char **id = ids; range.substitutes && id && *id; id++)
+        g_ptr_array_add(patterns, recipe_at(&range, *id));
     return ids && invocation_search(invocation, patterns, recipe_at, bisect, &range, error);
 }
 

@@ -14,7 +14,7 @@ static const OptionGroup flag_options = {
         {0}}};
 
 typedef struct {
-    GPtrArray *patterns; /* of OLD and NEW */
+    GPtrArray *patterns; /* OLD and NEW come first */
     guint count;
     char *names[MAX_FACTORS + 1];
     char *const *values[MAX_FACTORS + 1];
@@ -118,6 +118,19 @@ static bool read_factors(Factors *factors, const GPtrArray *parameters, GError *
            fail_usage(error, "name the factors with -L NAME OFF,ON, or give --flags");
 }
 
+/* A value such as "| cat" may bring shell syntax, so the patterns get each value once. */
+static void add_one_at_a_time(Factors *factors)
+{
+    for (guint factor = 0; factor < factors->count; factor++) {
+        guint8 values[MAX_FACTORS + 1] = {0};
+        for (guint i = 0; i < 2 * factors->sizes[factor]; i++) {
+            values[factor] = i / 2;
+            g_autofree char *id = name_side(factors, values, i % 2);
+            g_ptr_array_add(factors->patterns, factor_recipe(factors, id));
+        }
+    }
+}
+
 static bool run_with_factors(Invocation *invocation, const GPtrArray *parameters, GError **error)
 {
     if (invocation->operand_count != 2)
@@ -126,8 +139,10 @@ static bool run_with_factors(Invocation *invocation, const GPtrArray *parameters
         return fail_usage(error, "--compiler goes with --flags");
     g_autoptr(GPtrArray) patterns = invocation_recipes(invocation, invocation->operands, error);
     Factors factors = {patterns, .pgo = -1};
-    return patterns && read_factors(&factors, parameters, error) &&
-           invocation_search(invocation, patterns, factor_recipe, search_factors, &factors, error);
+    if (!patterns || !read_factors(&factors, parameters, error))
+        return false;
+    add_one_at_a_time(&factors);
+    return invocation_search(invocation, patterns, factor_recipe, search_factors, &factors, error);
 }
 
 static Recipe *flags_recipe(void *data, const char *id)

@@ -272,7 +272,7 @@ void explain_culprit_heading(Report *report, const Shift *shift, const Lineup *l
 {
     g_autofree char *name = name_at(lineup, shift, shift->to);
     g_autofree char *parent = name_at(lineup, shift, shift->from);
-    report_heading(report, "Why `%s` differs from `%s`", name, parent);
+    report_heading(report, "`%s` against `%s`", name, parent);
 }
 
 void explain_culprit_causes(Report *report, const Shift *shift, const Lineup *lineup)

@@ -8,7 +8,8 @@ typedef Recipe *RecipeMaker(void *data, const char *id);
 
 typedef struct RecipeShop RecipeShop;
 
-/* `patterns` are the Recipes that candidates are made from, before any substitution. */
+/* `patterns` are the Recipes that candidates are made from, before any substitution, and enough
+ * of the candidates' own to show whether any needs a shell. */
 RecipeShop *recipe_shop_new(const Lab *lab, const GPtrArray *patterns, RecipeMaker *make,
                             void *data);
 Workshop recipe_shop_workshop(RecipeShop *shop);
