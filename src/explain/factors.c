@@ -109,10 +109,12 @@ static void explain_flag_answer(Report *report, const FlagSearch *search, const 
     g_autofree char *phrase = test_phrase(answer->test), *whole_phrase = test_phrase(whole);
     report_answer(report, whole->verdicts[1].ratio > 1 ? TONE_BAD : TONE_GOOD,
                   "The difference comes from %s: %s.", list, phrase);
-    report_text(report, "That is `%s` against `%s`. With all of `%s` it is %s.", answer->after->id,
-                answer->before->id, search->typed.search->everything->after->id, whole_phrase);
+    if (answer->test != whole)
+        report_text(report, "That is `%s` against `%s`. With all of `%s` it is %s.",
+                    answer->after->id, answer->before->id,
+                    search->typed.search->everything->after->id, whole_phrase);
     if (stage == &search->typed && search->listed.search)
-        report_text(report, "None of the %u options that `%s` lists for it explains it.",
+        report_text(report, "None of the %u options that `%s` lists for it explains it alone.",
                     search->listed.names->len - 1, search->compiler);
     else if (stage == &search->typed && !search->listing_failure)
         report_text(report, "`%s` lists no finer options for it.", search->compiler);

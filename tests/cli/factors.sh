@@ -38,34 +38,10 @@ test_setup_is_redone_for_each_setting() {
     expect_json '.factors.needed == ["a"]'
 }
 
-# NEW does more only where its constant is seen across files (LTO) and it was built from a profile.
 test_gcc_with_pgo_and_lto() {
-    mkdir old new
-    echo 'int setting(void) { return 1; }' | tee old/setting.c >new/setting.c
-    sed 's/int main(int argc, char \*\*argv)/int touch(int argc, char **argv)/' \
-        "$ROOT/tests/data/touch_pages.c" | tee old/touch.c >new/touch.c
-    cat >new/main.c <<'C'
-int setting(void), touch(int, char **);
-static int __attribute__((noinline)) trained(int runs)
-{
-    return runs;
-}
-int main(int argc, char **argv)
-{
-    int value = setting();
-    char *words[] = {argv[0], "100", "400"};
-    return touch(2 + (__builtin_constant_p(value) && trained(PROFILED) && argc), words);
-}
-C
-    sed 's/"400"/"0"/' new/main.c >old/main.c
-    # The compiler's own listing tells whether the wrappers have it use a profile.
-    cat >new/build <<'S'
-profiled=$(gcc -### -c main.c 2>&1 | grep -c -- -fprofile-use)
-gcc -O2 "$@" -DPROFILED="$profiled" main.c setting.c touch.c -o bench
-S
-    cp new/build old/build
-    succeeds factors "${by_faults[@]}" -L lto ,-flto --train ./bench --build 'sh build {lto}' \
-        --run ./bench old new --json
+    succeeds factors "${by_faults[@]}" -L lto ,-flto --train ./bench --json \
+        --build 'gcc -O2 {lto} main.c setting.c -o bench' --run ./bench \
+        "$ROOT/examples/pgo-and-lto/old" "$ROOT/examples/pgo-and-lto/new"
     expect_json '.factors.needed == ["lto", "pgo"]'
 }
 

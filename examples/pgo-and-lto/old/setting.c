@@ -1,0 +1,6 @@
+int setting(void);
+
+int setting(void)
+{
+    return 0;
+}
