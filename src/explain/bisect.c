@@ -210,8 +210,10 @@ void explain_bisection(Report *report, const Bisection *bisection, const Lineup 
 {
     json_ensure_array(report->document, "culprits");
     json_ensure_array(report->document, "ranges");
-    if (!bisection->ends)
+    if (!bisection->ends) {
+        explain_early_stop(report, bisection->trials);
         return;
+    }
     document_comparison(report, bisection->ends);
     if (bisection->shifts->len > 1)
         report_heading(report, "%u changes, oldest first", bisection->shifts->len);

@@ -78,8 +78,10 @@ static void explain_none_found(Report *report, const FactorSearch *search)
 void explain_factors(Report *report, const FactorSearch *search, const FactorNames *names,
                      bool finished)
 {
-    if (!count_screened(search))
+    if (!count_screened(search)) {
+        explain_early_stop(report, search->trials);
         return;
+    }
     const Setting *answer = finished && search->confirmed->len ? search->confirmed->pdata[0] : NULL;
     if (answer)
         explain_needed(report, search, names);
@@ -125,8 +127,10 @@ static void explain_flag_answer(Report *report, const FlagSearch *search, const 
 void explain_flags(Report *report, const FlagSearch *search, bool finished)
 {
     const Comparison *whole = search->typed.search ? search->typed.search->everything->test : NULL;
-    if (!whole)
+    if (!whole) {
+        explain_early_stop(report, search->trials);
         return;
+    }
     const FlagStage *stage = NULL;
     const Setting *answer = flag_search_answer(search, &stage);
     g_autofree char *phrase = test_phrase(whole);

@@ -1,5 +1,6 @@
 #include "explain/search.h"
 
+#include "explain/compare.h"
 #include "explain/verdict.h"
 
 void explain_effort(Report *report, const Trials *trials)
@@ -19,6 +20,18 @@ void explain_effort(Report *report, const Trials *trials)
     if (trials->by_means)
         report_note(report, "The difference lies in occasional slow runs, not in the typical one, "
                             "so the search compared means. That takes many more pairs.");
+}
+
+void explain_early_stop(Report *report, const Trials *trials)
+{
+    const Match *first = trials->matches->len ? trials->matches->pdata[0] : NULL;
+    if (!first || !first->test || !first->test->verdicts[1].samples)
+        return;
+    g_autofree char *phrase = test_phrase(first->test);
+    report_answer(report, TONE_WARNING,
+                  "Stopped before the search began. So far, %s against %s: %s.",
+                  first->after->subject->label, first->before->subject->label, phrase);
+    document_comparison(report, first->test);
 }
 
 void explain_failure(Report *report, const char *failure)

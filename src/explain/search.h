@@ -7,6 +7,9 @@
 /* The builds and pairs that a search took, in words and as the document's `effort`. */
 void explain_effort(Report *report, const Trials *trials);
 
+/* For a search that was stopped during its first test: what that had measured, if anything. */
+void explain_early_stop(Report *report, const Trials *trials);
+
 /* A failure's first and last lines, which for a build name the side and its log. */
 void explain_failure(Report *report, const char *failure);
 

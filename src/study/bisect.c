@@ -161,7 +161,7 @@ static bool resolve(Walk *walk, guint from, guint to, GError **error)
  * is needed, and may be broken. */
 static bool next_checkpoint(Walk *walk, guint last, guint to, guint *position, GError **error)
 {
-    guint spacing = walk->bisection->spacing;
+    guint spacing = MAX(1, walk->bisection->spacing);
     *position = to;
     if (to - last <= spacing)
         return true;
