@@ -8,7 +8,8 @@ import subprocess
 from pathlib import Path
 from typing import Iterator
 
-from common import ROOT, Timed, hyperfine, need, print_table, trials, whyslower, work_folder
+from common import ROOT, Timed, hyperfine, hyperfine_path, need, print_table, trials
+from common import whyslower, work_folder
 
 NAMES = "abcdef"
 # usage: program ROUNDS MASK A B C D E F. With all of MASK on it does 5% more, and F adds 10%.
@@ -74,4 +75,5 @@ def rows() -> Iterator[list[object]]:
 
 if __name__ == "__main__":
     need("gcc")
+    hyperfine_path()
     print_table("Factors", ["Task", "Right", "Median time", "Longest"], rows())

@@ -18,7 +18,7 @@ static char *list_factors(const FactorSearch *search, const FactorNames *names,
         if ((setting->values[i] != 0) != on)
             continue;
         g_string_append_printf(text, names->values ? "%s" : "`%s`", names->names[i]);
-        if (on && search->design.sizes[i] > 2)
+        if (on && names->values && search->design.sizes[i] > 2)
             g_string_append_printf(text, "=%s", names->values[i][setting->values[i]]);
         left--;
         g_string_append(text, left > 1 ? ", " : left ? " and " : "");

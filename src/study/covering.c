@@ -49,14 +49,16 @@ static void complete_row(const GPtrArray *rows, const guint *sizes, guint count,
 static void cover_two_factors(GPtrArray *rows, const guint *sizes, guint count, guint first,
                               guint second)
 {
-    for (guint pair = 0; pair < sizes[first] * sizes[second]; pair++) {
-        if (is_covered(rows, first, pair % sizes[first], second, pair / sizes[first]))
-            continue;
-        guint8 *row = g_new0(guint8, count);
-        row[first] = pair % sizes[first];
-        row[second] = pair / sizes[first];
-        complete_row(rows, sizes, count, first, second, row);
-        g_ptr_array_add(rows, row);
+    for (guint one = 0; one < sizes[first]; one++) {
+        for (guint other = 0; other < sizes[second]; other++) {
+            if (is_covered(rows, first, one, second, other))
+                continue;
+            guint8 *row = g_new0(guint8, count);
+            row[first] = one;
+            row[second] = other;
+            complete_row(rows, sizes, count, first, second, row);
+            g_ptr_array_add(rows, row);
+        }
     }
 }
 
