@@ -116,6 +116,26 @@ static void date_iterations(GPtrArray *laps, const GArray *arrivals, guint64 sta
     }
 }
 
+/* V8 runs its built-ins from a second mapping of its executable, but logs them at the first. So a
+ * sample in a file is moved to where that file was first seen in its process. */
+static void keep_hits(LoggedRun *run, const Recording *recording)
+{
+    g_autoptr(GHashTable) biases = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    for (guint i = 0; i < recording->hits->len; i++) {
+        Hit hit = g_array_index(recording->hits, Hit, i);
+        const Place *place = recording_places(recording, &hit);
+        if (hit.depth > 0 && place->image) {
+            g_autofree char *key = g_strdup_printf("%u %p", hit.pid, (void *)place->image);
+            guint64 bias = hit.ip - place->address, *first = g_hash_table_lookup(biases, key);
+            if (first)
+                hit.ip = place->address + *first;
+            else
+                g_hash_table_insert(biases, g_steal_pointer(&key), g_memdup2(&bias, sizeof bias));
+        }
+        g_array_append_val(run->hits, hit);
+    }
+}
+
 static bool launch(LoggedRun *run, const Subject *subject, const Tap *tap, bool sampled,
                    LaunchResult *result, GError **error)
 {
@@ -132,7 +152,7 @@ static bool launch(LoggedRun *run, const Subject *subject, const Tap *tap, bool 
     Profiler profiler = {PROFILER_AUTO, SAMPLE_PERIOD_S, images};
     g_autoptr(Recording) recording = profiler_run(&profiler, launcher, &how, result, error);
     if (recording)
-        g_array_append_vals(run->hits, recording->hits->data, recording->hits->len);
+        keep_hits(run, recording);
     return recording != NULL;
 }
 
