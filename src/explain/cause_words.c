@@ -46,9 +46,7 @@ char *cause_title(const Cause *cause)
         return g_strdup(cause_kind_name(cause->kind));
     if (!cause->routine)
         return g_strdup("other functions");
-    g_autofree char *title = routine_title(cause->routine);
-    guint others = cause->partners->len;
-    return others ? g_strdup_printf("%s and %u more", title, others) : g_steal_pointer(&title);
+    return routine_title(cause->routine);
 }
 
 static const char *early_tier_title(const Cause *cause)
@@ -68,6 +66,9 @@ char *cause_remark(const Cause *cause)
         [REASON_JIT] = "JIT-compiled",
         [REASON_UNNAMED] = "no symbols",
     };
+    if (cause->partners->len > 0)
+        return g_strdup_printf("net, as time moved between it and `%s`",
+                               ((const Routine *)cause->partners->pdata[0])->name);
     if (cause->reason == REASON_CALLER)
         return g_strdup_printf("same code, under `%s`", cause->caller->name);
     if (cause->reason == REASON_EARLY_TIER)
@@ -203,6 +204,9 @@ static void advise_on_waiting(GString *text, const CoarseSplit *coarse)
                               ? "Fewer threads are busy at once: look for a lock, a serial phase, "
                                 "a sleep or I/O. "
                               : "Look for a sleep, a timeout, a lock, I/O or another process. ");
+    if (interval_excludes_zero(coarse->user) && coarse->user.estimate * coarse->wait.estimate > 0)
+        g_string_append(text, "On a busy machine, computing also brings waiting for a core, "
+                              "which `--metric cpu` leaves out. ");
     g_string_append_printf(text, "A run's context switches went from %s to %s. ",
                            format_count(round(coarse->switches[0])).text,
                            format_count(round(coarse->switches[1])).text);

@@ -133,11 +133,16 @@ static void column_clear(Column *column)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Column, column_clear)
 
 /* The kernel splits CPU time between user and system by ticks, so only their means are true. */
-static Interval added_by_ticks(const Dataset *dataset, Metric metric, double alpha)
+static Interval added_by_ticks(const Dataset *dataset, Metric metric, double cpu_s, double alpha)
 {
     g_auto(Column) column = column_of(dataset, metric);
     g_autofree double *differences = differences_of(column.paired);
-    return sequence_mean(differences, column.paired.count, alpha);
+    Interval added = sequence_mean(differences, column.paired.count, alpha);
+    /* Runs that all missed a tick agree perfectly, yet bound it only by the rule of three. */
+    const double usual_tick_s = 0.004;
+    double least_s = 3 * MIN(usual_tick_s, cpu_s) / column.paired.count;
+    return (Interval){added.estimate, MIN(added.low, added.estimate - least_s),
+                      MAX(added.high, added.estimate + least_s)};
 }
 
 /* Judges OLD as it is against OLD with NEW's waiting. */
@@ -174,12 +179,13 @@ CoarseSplit attribute_coarsely(const Dataset *dataset, const Policy *policy, dou
         split.cores = MAX(1, MAX(cpu.means[0] / total.means[0], cpu.means[1] / total.means[1]));
         split.wait = added_waiting(&total, &cpu, split.cores, alpha / 3);
     }
+    double cpu_s = MAX(cpu.means[0], cpu.means[1]);
     if (metric != METRIC_USER)
-        split.kernel =
-            interval_scaled(added_by_ticks(dataset, METRIC_SYSTEM, alpha / 3), 1 / split.cores);
+        split.kernel = interval_scaled(added_by_ticks(dataset, METRIC_SYSTEM, cpu_s, alpha / 3),
+                                       1 / split.cores);
     if (metric != METRIC_SYSTEM)
-        split.user =
-            interval_scaled(added_by_ticks(dataset, METRIC_USER, alpha / 3), 1 / split.cores);
+        split.user = interval_scaled(added_by_ticks(dataset, METRIC_USER, cpu_s, alpha / 3),
+                                     1 / split.cores);
     read_means(dataset, METRIC_CPU, split.cpu_s);
     read_means(dataset, METRIC_FAULTS, split.faults);
     read_means(dataset, METRIC_SWITCHES, split.switches);

@@ -117,9 +117,11 @@ static bool wants_profiles(const Inquiry *inquiry)
     const CauseStudy *study = inquiry->study;
     if (!inquiry->options.profile || inquiry->lab->policy.metric == METRIC_SYSTEM)
         return false;
-    /* Idle cores may be waiting for a function, and a sleep is not. */
-    return study->profiling || study->coarse.cores > 1.1 ||
-           share_of(study, study->coarse.wait) < 0.85;
+    /* Waiting can follow from computing, on idle cores or on a busy machine. A sleep does not. */
+    const CoarseSplit *coarse = &study->coarse;
+    return study->profiling || coarse->cores > 1.1 || share_of(study, coarse->wait) < 0.85 ||
+           (interval_excludes_zero(coarse->user) &&
+            share_of(study, coarse->user) > smallest_cause_share);
 }
 
 /* 0 while the estimate is lost in its own noise. */

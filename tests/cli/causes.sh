@@ -40,8 +40,9 @@ test_names_the_changed_function_and_shows_its_instructions() {
 test_ordinary_user_in_threads_of_child_processes() {
     for profiler in auto ptrace; do
         rm -f result
-        expect_status 0 as_user "${PATIENT[@]}" --profiler $profiler "$BIN/old far" "$BIN/parse far"
-        expect_json '[.causes[] | select(.kind == "code")][0].subject == "parse_row"' result
+        expect_status 0 as_user "${PATIENT[@]}" --metric cpu --profiler $profiler \
+            "$BIN/old far" "$BIN/parse far"
+        expect_cause '.subject == "parse_row"'
     done
     expect_json '.split.profiler == "ptrace"' result
 }
@@ -85,7 +86,7 @@ test_time_that_inlining_moved_is_no_cause() {
     investigate "$BIN/old walk" "$BIN/inlined walk"
     expect_cause '.subject == "parse_row"'
     expect_json 'all(.causes[]; .subject != "walk" and .subject != "step" or has("with"))' result
-    expect_text out 'time merely moved|Time moved between'
+    expect_text out 'time merely moved|time moved between'
 }
 
 test_shared_library_and_stripped_program() {
@@ -137,6 +138,24 @@ test_a_command_that_fails_later_keeps_its_verdict() {
     investigate -w 0 -r 12 --metric cpu 'true;' "$flaky"
     expect_json '.comparisons[0].verdict == "slower"' result
     expect_text out 'Profiling failed: NEW'
+}
+
+test_interrupt_while_profiling_keeps_the_verdict() {
+    local hang='grep -q "^TracerPid:.[1-9]" /proc/self/status && echo $$ >pid && exec sleep 99'
+    "$WHYSLOWER" "${PATIENT[@]}" --metric cpu --profiler ptrace 'true;' "$hang; $BIN/parse" >early &
+    until [ -s pid ]; do kill -0 $! && sleep 0.02; done
+    expect_text early 'NEW is .*slower'
+    kill -INT $!
+    expect_status 130 wait $!
+    expect_status 1 kill -0 "$(cat pid)"
+    expect_cause '.kind == "unknown"'
+}
+
+test_via_splits_coarsely_with_a_note() {
+    printf '#!/bin/sh\nexec sh -c "$*"\n' >hop && chmod +x hop
+    investigate --via ./hop "$BIN/old" "$BIN/parse"
+    expect_text out 'Functions were not profiled'
+    expect_json '.split | .user.low > 0 and (has("profiler") | not)' result
 }
 
 run_tests "$@"
