@@ -1,5 +1,6 @@
 #include "explain/pgo.h"
 
+#include "base/shell.h"
 #include "binary/names.h"
 #include "explain/pgo_causes.h"
 #include "pgo/manifest.h"
@@ -150,7 +151,7 @@ static void ask_sender(Report *report, const PgoCheck *check, const PgoRequest *
                     check->unverified, plural(check->unverified));
     report_text(report, "This command, with the sender's own build and training, makes a folder "
                         "that settles it. The folder holds no source and no machine code.");
-    g_autofree char *build = g_shell_quote(request->build ? request->build : "BUILD COMMAND");
+    g_autofree char *build = shell_quote(request->build ? request->build : "BUILD COMMAND");
     report_verbatim(report, "whyslower pgo record --build %s --train 'TRAINING COMMAND' -o profile",
                     build);
 }
@@ -160,8 +161,8 @@ static void suggest_repair(Report *report, const PgoCheck *check, const PgoReque
     g_autofree char *repairable = count_misfits(check, COUNT_REPAIRABLE);
     if (!repairable)
         return;
-    g_autofree char *profile = g_shell_quote(request->profile);
-    g_autofree char *own = g_shell_quote(request->build ? request->build : request->notes);
+    g_autofree char *profile = shell_quote(request->profile);
+    g_autofree char *own = shell_quote(request->build ? request->build : request->notes);
     report_heading(report, "Repair");
     report_text(report, "This writes a copy of the profile with %s mended:", repairable);
     report_verbatim(report, "whyslower pgo repair --profile %s --%s %s -o repaired", profile,
@@ -198,8 +199,8 @@ static bool uses_profile_folder(const PgoCheck *check)
 
 static void explain_use(Report *report, const PgoCheck *check, const PgoRequest *request)
 {
-    g_autofree char *output = g_shell_quote(request->output);
-    g_autofree char *objects = g_shell_quote(request->notes ? request->notes : ".");
+    g_autofree char *output = shell_quote(request->output);
+    g_autofree char *objects = shell_quote(request->notes ? request->notes : ".");
     if (uses_profile_folder(check)) {
         report_text(report, "Name that folder in the build's `-fprofile-use=`.");
         return;
@@ -243,7 +244,7 @@ void explain_pgo_record(Report *report, const PgoSide *side, const PgoRequest *r
                 "header file%s. It holds no source and no machine code. The receiver runs:",
                 MANIFEST_NAME, files, plural((double)files));
     g_autofree char *name = g_path_get_basename(request->output);
-    g_autofree char *profile = g_shell_quote(name), *build = g_shell_quote(request->build);
+    g_autofree char *profile = shell_quote(name), *build = shell_quote(request->build);
     report_verbatim(report, "whyslower pgo check --profile %s --build %s", profile, build);
     report_note(report, "The instrumented objects were removed. Build again before timing the "
                         "program.");

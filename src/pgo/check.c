@@ -41,12 +41,6 @@ static void check_name(PgoCheck *check, const PgoObject *object)
         add_misfit(check, object, MISFIT_FILE_MISPLACED, looked_at);
 }
 
-static bool known_untrained(const PgoCheck *check, const PgoObject *object)
-{
-    json_object *entry = manifest_object(check->sender->manifest, object->notes->name);
-    return json_object_get_boolean(json_get(entry, "untrained"));
-}
-
 static bool check_object(PgoCheck *check, const PgoObject *object, GError **error)
 {
     const GcovFile *notes = object->notes->file;
@@ -59,7 +53,8 @@ static bool check_object(PgoCheck *check, const PgoObject *object, GError **erro
     } else if (object->counts) {
         check_name(check, object);
         pgo_check_functions(check, object);
-    } else if (notes->functions->len && known_untrained(check, object)) {
+    } else if (notes->functions->len &&
+               manifest_is_untrained(check->sender->manifest, object->notes->name)) {
         check->untrained++;
     } else if (notes->functions->len) {
         add_misfit(check, object, MISFIT_NO_FILE, NULL);

@@ -43,6 +43,11 @@ json_object *manifest_object(json_object *manifest, const char *name)
     return json_get(json_get(manifest, "objects"), name);
 }
 
+bool manifest_is_untrained(json_object *manifest, const char *name)
+{
+    return json_object_get_boolean(json_get(manifest_object(manifest, name), "untrained"));
+}
+
 json_object *manifest_file(json_object *manifest, json_object *object, size_t index)
 {
     json_object *files = json_get(manifest, "files");

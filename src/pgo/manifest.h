@@ -17,6 +17,8 @@ json_object *manifest_parse(const char *text, size_t size, const char *name, GEr
 
 /* The entry of the object with that name, or NULL. */
 json_object *manifest_object(json_object *manifest, const char *name);
+/* Whether the training is known never to have loaded that object. */
+bool manifest_is_untrained(json_object *manifest, const char *name);
 /* The {path, sha256} of an object's file number `index`, or NULL. */
 json_object *manifest_file(json_object *manifest, json_object *object, size_t index);
 

@@ -74,6 +74,15 @@ static void add_object(PgoSide *repaired, const PgoObject *object, const char *n
     add_copy(repaired->counts, name, GCOV_COUNTS, bytes);
 }
 
+/* The rest of the sender's manifest describes a build that the counts no longer belong to. */
+static void mark_untrained(PgoSide *repaired, const char *name)
+{
+    if (!repaired->manifest)
+        repaired->manifest = manifest_new();
+    json_object *objects = json_get(repaired->manifest, "objects");
+    json_set_bool(json_ensure_object(objects, name), "untrained", true);
+}
+
 PgoSide *pgo_repair(const PgoCheck *check)
 {
     g_autoptr(GHashTable) new_idents = g_hash_table_new(NULL, NULL);
@@ -89,6 +98,8 @@ PgoSide *pgo_repair(const PgoCheck *check)
         g_autofree char *name = name_of_counts(check->receiver, &check->objects[i]);
         if (check->objects[i].counts)
             add_object(repaired, &check->objects[i], name, new_idents);
+        else if (manifest_is_untrained(check->sender->manifest, check->objects[i].notes->name))
+            mark_untrained(repaired, check->objects[i].notes->name);
     }
     return repaired;
 }

@@ -75,6 +75,9 @@ EOF
                  and any(.files[]; .path | endswith(\"/pthread.h\"))" profile/whyslower-pgo.json
     succeeds pgo check --profile profile --build "$build" --json
     expect_json '.findings == [] and .differences == [] and (.notes[0] | test("never loaded 1"))'
+    succeeds pgo repair --profile profile --notes profile
+    succeeds pgo check --profile repaired --notes profile --json
+    expect_findings
 }
 
 test_failed_builds_and_trainings_leave_nothing() {
