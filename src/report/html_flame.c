@@ -81,7 +81,7 @@ void html_flame(GString *out, const Flame *root)
     Scale scale = {fmax(weight_of(root), callees_weight(root)), largest_change(root, 0)};
     g_string_append(out, "<figure class=\"flame\"><figcaption><b>Time in each run, by call "
                          "stack</b><span>click a function to zoom</span><span class=\"key "
-                         "more\">more time in NEW</span><span class=\"key less\">less</span>"
+                         "more\">takes more time</span><span class=\"key less\">less</span>"
                          "</figcaption>\n");
     write_frame(out, root, &scale, 1, 0);
     g_string_append(out, "</figure>\n");

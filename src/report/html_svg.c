@@ -74,7 +74,11 @@ static Label tick_label(double value, Unit unit, Range range)
     Label label = format_value(value, unit);
     /* One axis keeps to one form: not "+80.0%" under "2.00×". */
     if (unit == UNIT_RATIO && range.high >= 2)
-        g_snprintf(label.text, sizeof label.text, "%.40s×", format_count(value).text);
+        g_snprintf(label.text, sizeof label.text, "%.*f×",
+                   value < 10    ? 2
+                   : value < 100 ? 1
+                                 : 0,
+                   value);
     return label;
 }
 
