@@ -60,6 +60,20 @@ static Policy policy_for_look(Policy policy, double pair_s)
     return policy;
 }
 
+/* There is no second chance, so a difference that is in sight gets some more time. */
+static bool run_look(Comparison *look, double longest_s, GError **error)
+{
+    Policy *policy = &look->lab.policy;
+    bool measured = comparison_run(look, error);
+    const Verdict *verdict = &look->verdicts[1];
+    while (measured && look->stop == STOP_TIME && look->elapsed_s < longest_s &&
+           fabs(log(verdict->ratio)) > policy->threshold) {
+        policy->max_time_s = look->elapsed_s + 1;
+        measured = comparison_run(look, error);
+    }
+    return measured;
+}
+
 bool placement_look(Comparison *comparison, Comparison **look, GError **error)
 {
     *look = NULL;
@@ -81,7 +95,7 @@ bool placement_look(Comparison *comparison, Comparison **look, GError **error)
     g_autoptr(Comparison) short_look = comparison_new(&lab, sides, 2);
     short_look->schedule.as_they_lie = true;
     progress_set_context("Looking at the files as they lie in memory");
-    bool measured = comparison_run(short_look, error);
+    bool measured = run_look(short_look, comparison->lab.policy.max_time_s / 6, error);
     progress_set_context(NULL);
     if (measured)
         *look = g_steal_pointer(&short_look);
