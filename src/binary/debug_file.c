@@ -14,30 +14,6 @@ void binary_set_debug_folders(char *const *folders)
     debug_folders = folders;
 }
 
-static bool has_dwarf(Elf *elf)
-{
-    size_t names = 0;
-    GElf_Shdr header;
-    elf_getshdrstrndx(elf, &names);
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
-        if (gelf_getshdr(section, &header) &&
-            g_strcmp0(elf_strptr(elf, names, header.sh_name), ".debug_info") == 0)
-            return true;
-    return false;
-}
-
-static char *build_id(Elf *elf)
-{
-    const void *bytes;
-    ssize_t size = dwelf_elf_gnu_build_id(elf, &bytes);
-    if (size < 2)
-        return NULL;
-    GString *digits = g_string_new(NULL);
-    for (ssize_t i = 0; i < size; i++)
-        g_string_append_printf(digits, "%02x", ((const uint8_t *)bytes)[i]);
-    return g_string_free(digits, false);
-}
-
 static GPtrArray *candidates(const char *path, const char *id, const char *link)
 {
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
@@ -71,7 +47,7 @@ static bool belongs(Elf *debug, const char *id, GElf_Word checksum)
     if (elf_kind(debug) != ELF_K_ELF || !elf_section_of_type(debug, SHT_SYMTAB))
         return false;
     if (id) {
-        g_autofree char *its_id = build_id(debug);
+        g_autofree char *its_id = elf_build_id(debug);
         return g_strcmp0(id, its_id) == 0;
     }
     size_t size;
@@ -81,12 +57,12 @@ static bool belongs(Elf *debug, const char *id, GElf_Word checksum)
 
 Elf *debug_file_find(Binary *binary, Elf *elf)
 {
-    if (has_dwarf(elf)) {
+    if (elf_section_named(elf, ".debug_info")) {
         binary->debug_path = g_canonicalize_filename(binary->path, NULL);
         return NULL;
     }
     GElf_Word checksum = 0;
-    g_autofree char *id = build_id(elf);
+    g_autofree char *id = elf_build_id(elf);
     g_autoptr(GPtrArray) paths =
         candidates(binary->path, id, dwelf_elf_gnu_debuglink(elf, &checksum));
     for (guint i = 0; i < paths->len; i++) {

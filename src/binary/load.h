@@ -14,6 +14,9 @@ typedef struct {
 
 /* The first section of that type, or NULL. */
 Elf_Scn *elf_section_of_type(Elf *elf, GElf_Word type);
+Elf_Scn *elf_section_named(Elf *elf, const char *name);
+/* In hexadecimal, or NULL. */
+char *elf_build_id(Elf *elf);
 
 typedef struct {
     Elf *elf;

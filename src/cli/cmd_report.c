@@ -1,4 +1,4 @@
-#include "cli/command.h"
+#include "cli/bundles.h"
 
 #include "explain/results.h"
 #include "import/import.h"
@@ -49,6 +49,8 @@ static bool show_or_import(Report *report, const char *path, BenchmarkSet **set,
 
 static bool run_report(Invocation *invocation, GError **error)
 {
+    if (names_a_bundle(invocation))
+        return show_bundles(invocation, error);
     const Arguments *arguments = invocation->arguments;
     const Policy *policy = &invocation->lab.policy;
     char **paths = invocation->operands;

@@ -4,6 +4,7 @@
 #include "cli/machines.h"
 #include "cli/output.h"
 #include "cli/policy.h"
+#include "cli/provenance.h"
 #include "cli/terminal.h"
 #include <fcntl.h>
 #include <stdio.h>
@@ -77,6 +78,7 @@ static int run(Invocation *invocation)
     if (!begin(invocation, &error))
         return report_error(error, invocation->command);
     bool answered = invocation_on_each_machine(invocation, &error);
+    provenance_record_recipe(invocation);
     /* With nothing to tell, an earlier export is worth more than an empty one. */
     bool has_news = answered || invocation->report->blocks->len > 0;
     int status = 0;

@@ -1,6 +1,7 @@
 /* From operands and parameters to Subjects that are ready to run. */
 #include "cli/command.h"
 
+#include "cli/provenance.h"
 #include "study/sides.h"
 
 enum { MAX_SIDES = 1000 };
@@ -80,5 +81,6 @@ bool invocation_with_sides(Invocation *invocation, guint min_sides, guint max_si
         return false;
     label_by_parameters(invocation, subjects);
     bool worked = work(invocation, lab, subjects, error);
+    provenance_record_sides(invocation, lab, subjects);
     return sides_close(lab, subjects, worked ? error : NULL) && worked;
 }

@@ -75,6 +75,12 @@ bool terminal_reserve_standard_output(GError **error)
            fail_errno(error, "cannot write to standard output");
 }
 
+void terminal_restore_standard_output(void)
+{
+    if (reserved_output)
+        dup2(fileno(reserved_output), STDOUT_FILENO);
+}
+
 bool terminal_write(const GString *text, GError **error)
 {
     progress_clear();

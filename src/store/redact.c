@@ -1,0 +1,136 @@
+#include "store/redact.h"
+
+/* A shorter word is no secret, and is likely to be part of a sentence too. */
+enum { SHORTEST_SECRET = 6 };
+
+static void add_text(GPtrArray *texts, json_object *value)
+{
+    const char *text = json_object_is_type(value, json_type_string) ? json_object_get_string(value) : "";
+    if (*text && !g_ptr_array_find_with_equal_func(texts, text, g_str_equal, NULL))
+        g_ptr_array_add(texts, (char *)text);
+}
+
+GPtrArray *result_commands(json_object *document)
+{
+    enum { MOST_RESULTS = 10000 };
+    GPtrArray *commands = g_ptr_array_new();
+    json_object *results = json_get(document, "results");
+    for (size_t i = 0; i < MIN(json_length(results), MOST_RESULTS); i++)
+        add_text(commands, json_get(json_at(results, i), "command"));
+    return commands;
+}
+
+void result_drop_paths(json_object *document)
+{
+    json_object *programs = json_get(document, "programs");
+    for (size_t i = 0; i < json_length(programs); i++) {
+        if (!json_get(json_at(programs, i), "path"))
+            continue;
+        json_object_object_del(json_at(programs, i), "path");
+        json_object_object_del(json_at(programs, i), "modified");
+    }
+}
+
+typedef struct {
+    GHashTable *commands; /* each whole command to what stands for it */
+    GHashTable *words;
+} Secrets;
+
+static const char word_ends[] = " \t\n'\"`=,;:|&<>(){}?@";
+
+static void add_secret(Secrets *secrets, const char *text, bool is_command)
+{
+    if (is_command && !g_hash_table_contains(secrets->commands, text))
+        g_hash_table_insert(secrets->commands, g_strdup(text),
+                            g_strdup_printf("command %u", g_hash_table_size(secrets->commands) + 1));
+    g_auto(GStrv) words = g_strsplit_set(text, word_ends, -1);
+    for (char **word = words; *word; word++)
+        if (strlen(*word) >= SHORTEST_SECRET && strspn(*word, "0123456789.") < strlen(*word))
+            g_hash_table_add(secrets->words, g_strdup(*word));
+}
+
+static void add_secrets(Secrets *secrets, json_object *words, bool are_options)
+{
+    for (size_t i = 0; i < json_length(words); i++) {
+        const char *text = json_object_get_string(json_at(words, i));
+        bool is_name = are_options && text && g_str_has_prefix(text, "--") && !strpbrk(text, " =");
+        if (text && !is_name)
+            add_secret(secrets, text, !are_options || strchr(text, ' '));
+    }
+}
+
+static void append_without_words(GString *out, const Secrets *secrets, const char *text)
+{
+    while (*text) {
+        size_t length = strcspn(text, word_ends), stop = length > 0 && text[length - 1] == '.';
+        g_autofree char *word = g_strndup(text, length), *bare = g_strndup(text, length - stop);
+        bool secret = g_hash_table_contains(secrets->words, word) || g_hash_table_contains(secrets->words, bare);
+        g_string_append(out, secret ? "…" : word);
+        text += length;
+        if (*text)
+            g_string_append_c(out, *text++);
+    }
+}
+
+static char *redacted(const Secrets *secrets, const char *text)
+{
+    const char *name = g_hash_table_lookup(secrets->commands, text);
+    if (name)
+        return g_strdup(name);
+    g_auto(GStrv) pieces = g_strsplit(text, "`", -1);
+    GString *out = g_string_new(NULL);
+    for (guint i = 0; pieces[i]; i++) {
+        g_string_append(out, i ? "`" : "");
+        if ((name = g_hash_table_lookup(secrets->commands, pieces[i])))
+            g_string_append(out, name);
+        else
+            append_without_words(out, secrets, pieces[i]);
+    }
+    return g_string_free(out, false);
+}
+
+/* The values of these keys are our own words, which readers rely on. */
+static bool is_vocabulary(const char *key)
+{
+    static const char *const keys[] = {"block", "tone",  "tones",  "kind",  "unit",  "style", "alignment", "verdict",
+                                       "metric", "phase", "scope", "status", "class", "change", "machine", "machines", NULL};
+    return g_strv_contains(keys, key);
+}
+
+static void redact(const Secrets *secrets, json_object *value)
+{
+    if (json_object_is_type(value, json_type_string)) {
+        g_autofree char *text = redacted(secrets, json_object_get_string(value));
+        json_object_set_string(value, text);
+    } else if (json_object_is_type(value, json_type_object)) {
+        json_object_object_del(value, "parameters");
+        json_object_iter member;
+        json_object_object_foreachC(value, member) {
+            if (!is_vocabulary(member.key))
+                redact(secrets, member.val);
+        }
+    }
+    for (size_t i = 0; i < json_length(value); i++)
+        redact(secrets, json_at(value, i));
+}
+
+void result_drop_commands(json_object *document)
+{
+    g_autoptr(GHashTable) commands = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autoptr(GHashTable) words = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Secrets secrets = {commands, words};
+    json_object *results = json_get(document, "results"), *recipe = json_get(document, "recipe");
+    for (size_t i = 0; i < json_length(results); i++)
+        if (json_get_text(json_at(results, i), "command"))
+            add_secret(&secrets, json_get_text(json_at(results, i), "command"), true);
+    add_secrets(&secrets, json_get(recipe, "operands"), false);
+    add_secrets(&secrets, json_get(recipe, "options"), true);
+    json_object_object_del(document, "recipe");
+
+    /* Commands to copy are made of the user's own. */
+    json_object *blocks = json_get(document, "report");
+    for (size_t i = json_length(blocks); i-- > 0;)
+        if (g_strcmp0(json_get_text(json_at(blocks, i), "block"), "verbatim") == 0 && !json_get(json_at(blocks, i), "needs"))
+            json_object_array_del_idx(blocks, i, 1);
+    redact(&secrets, document);
+}
