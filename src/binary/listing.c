@@ -181,7 +181,8 @@ GArray *listing_new(BinaryDiff *diff, const FunctionPair *pair)
         column->texts = code_disassemble(column->code);
         column->count = column->texts->len;
     }
-    g_autofree guint *matches = lister.matches = line_up(lister.columns);
+    g_autofree guint *matches = line_up(lister.columns);
+    lister.matches = matches;
     Assumption assumption = {{pair->sides[0], pair->sides[1]}};
     lister.comparer->assumed = &assumption;
     add_rows(&lister);

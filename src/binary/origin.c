@@ -12,7 +12,8 @@ Elf_Scn *elf_section_named(Elf *elf, const char *name)
     GElf_Shdr header;
     elf_getshdrstrndx(elf, &names);
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
-        if (gelf_getshdr(section, &header) && g_strcmp0(elf_strptr(elf, names, header.sh_name), name) == 0)
+        if (gelf_getshdr(section, &header) &&
+            g_strcmp0(elf_strptr(elf, names, header.sh_name), name) == 0)
             return section;
     return NULL;
 }
@@ -41,7 +42,8 @@ Origin origin_read(const char *path)
     elf_version(EV_CURRENT);
     g_autoptr(Elf) elf = fd < 0 ? NULL : elf_begin(fd, ELF_C_READ, NULL);
     const Elf_Data *comment = elf ? elf_rawdata(elf_section_named(elf, ".comment"), NULL) : NULL;
-    Cursor cursor = comment && comment->d_buf ? cursor_over(comment->d_buf, comment->d_size) : (Cursor){0};
+    Cursor cursor =
+        comment && comment->d_buf ? cursor_over(comment->d_buf, comment->d_size) : (Cursor){0};
     GPtrArray *tools = g_ptr_array_new();
     while (cursor_left(&cursor) && !cursor.overrun && tools->len < MOST_TOOLS) {
         const char *tool = cursor_string(&cursor);

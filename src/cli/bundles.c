@@ -11,7 +11,8 @@ static json_object *read_document(const char *path, GError **error)
         return bundle ? json_object_get(bundle->result) : NULL;
     }
     g_autoptr(GBytes) text = text_read(g_str_equal(path, "-") ? "/dev/stdin" : path, error);
-    return text ? json_parse(g_bytes_get_data(text, NULL), g_bytes_get_size(text), path, error) : NULL;
+    return text ? json_parse(g_bytes_get_data(text, NULL), g_bytes_get_size(text), path, error)
+                : NULL;
 }
 
 json_object *saved_result_load(const char *path, GError **error)
@@ -21,8 +22,11 @@ json_object *saved_result_load(const char *path, GError **error)
         return NULL;
     if (own_has_report(document))
         return g_steal_pointer(&document);
-    (void)fail(error, "%s is not a result that whyslower saved; `whyslower report FILE --export-json RESULT` "
-               "makes one from another harness's output", path);
+    (void)fail(
+        error,
+        "%s is not a result that whyslower saved; `whyslower report FILE --export-json RESULT` "
+        "makes one from another harness's output",
+        path);
     return NULL;
 }
 

@@ -52,6 +52,7 @@ void provenance_record_sides(Invocation *invocation, const Lab *lab, const GPtrA
         return;
     for (guint i = 0; i < subjects->len; i++) {
         Subject *subject = subjects->pdata[i];
-        programs_record(invocation->report->document, subject->label, lab->sampler->code_files(lab->sampler, subject));
+        programs_record(invocation->report->document, subject->label,
+                        lab->sampler->code_files(lab->sampler, subject));
     }
 }

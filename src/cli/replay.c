@@ -27,7 +27,8 @@ static bool add_words(GPtrArray *words, json_object *array, GError **error)
 {
     for (size_t i = 0; i < json_length(array); i++) {
         json_object *word = json_at(array, i);
-        if (!json_object_is_type(word, json_type_string) || !shows_truly(json_object_get_string(word)))
+        if (!json_object_is_type(word, json_type_string) ||
+            !shows_truly(json_object_get_string(word)))
             return fail(error, "it holds characters that cannot be shown");
         g_ptr_array_add(words, g_strdup(json_object_get_string(word)));
     }
@@ -36,8 +37,10 @@ static bool add_words(GPtrArray *words, json_object *array, GError **error)
 
 static const Command *measuring_command(const char *name)
 {
-    static const char *const names[] = {"", "compare", "warmup", "bisect", "factors", "suite", "doctor", NULL};
-    for (const Command *const *command = commands_all(); g_strv_contains(names, name) && *command; command++)
+    static const char *const names[] = {"",        "compare", "warmup", "bisect",
+                                        "factors", "suite",   "doctor", NULL};
+    for (const Command *const *command = commands_all(); g_strv_contains(names, name) && *command;
+         command++)
         if (g_str_equal((*command)->name, name))
             return *command;
     return NULL;
@@ -47,10 +50,13 @@ static const Command *measuring_command(const char *name)
 static bool check_options(const Command *command, const GPtrArray *words, GError **error)
 {
     g_autoptr(GError) problem = NULL;
-    g_autoptr(Arguments) parsed = arguments_parse(command->groups, (int)words->len, words->len ? (char **)words->pdata : (char *[]){NULL}, &problem);
+    g_autoptr(Arguments) parsed =
+        arguments_parse(command->groups, (int)words->len,
+                        words->len ? (char **)words->pdata : (char *[]){NULL}, &problem);
     if (!parsed)
         return fail(error, "%s", problem->message);
-    if (*arguments_operands(parsed) || g_ptr_array_find_with_equal_func((GPtrArray *)words, "--", g_str_equal, NULL))
+    if (*arguments_operands(parsed) ||
+        g_ptr_array_find_with_equal_func((GPtrArray *)words, "--", g_str_equal, NULL))
         return fail(error, "it has other words among its options");
     for (const OptionGroup *const *group = command->groups; *group; group++)
         for (const Option *option = (*group)->options; option->name; option++)
@@ -64,21 +70,24 @@ static void add_own_options(GPtrArray *words, const Arguments *arguments, const 
 {
     for (const Option *option = options; option->name; option++)
         for (char **value = arguments_list(arguments, option->name); *value; value++)
-            g_ptr_array_add(words, option_arity(option) ? g_strdup_printf("--%s=%s", option->name, *value)
-                                                        : g_strconcat("--", option->name, NULL));
+            g_ptr_array_add(words, option_arity(option)
+                                       ? g_strdup_printf("--%s=%s", option->name, *value)
+                                       : g_strconcat("--", option->name, NULL));
 }
 
-static bool build_words(const Invocation *invocation, json_object *recipe, GPtrArray *words, GError **error)
+static bool build_words(const Invocation *invocation, json_object *recipe, GPtrArray *words,
+                        GError **error)
 {
     static const Option passed_on[] = {{"env", .type = OPTION_TEXT, .values = "NAME=VALUE"}, {0}};
     const Command *command = measuring_command(json_get_text(recipe, "command"));
     if (!command)
         return fail(error, "it is not for a command that measures");
-    if (!add_words(words, json_get(recipe, "options"), error) || !check_options(command, words, error))
+    if (!add_words(words, json_get(recipe, "options"), error) ||
+        !check_options(command, words, error))
         return false;
     if (*command->name)
         g_ptr_array_insert(words, 0, g_strdup(command->name));
-    
+
     g_ptr_array_insert(words, 0, g_strdup("whyslower"));
     add_own_options(words, invocation->arguments, output_options.options);
     add_own_options(words, invocation->arguments, passed_on);
@@ -97,7 +106,8 @@ static bool ask(GError **error)
         continue;
     if (!interrupt_check(error))
         return false;
-    return (fgets(answer, sizeof answer, stdin) && g_ascii_strcasecmp(g_strstrip(answer), "yes") == 0) ||
+    return (fgets(answer, sizeof answer, stdin) &&
+            g_ascii_strcasecmp(g_strstrip(answer), "yes") == 0) ||
            fail(error, "nothing was run");
 }
 
@@ -121,7 +131,8 @@ bool replay_bundle(Invocation *invocation, GError **error)
         return false;
     g_autofree char *line = recipe_command_line(document);
     if (!line)
-        return fail(error, "%s holds no recipe; it measured nothing, or was made with --no-commands", path);
+        return fail(
+            error, "%s holds no recipe; it measured nothing, or was made with --no-commands", path);
     g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
     if (!build_words(invocation, json_get(document, "recipe"), words, error)) {
         g_prefix_error(error, "the recipe in %s is refused: ", path);

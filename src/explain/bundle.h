@@ -14,7 +14,8 @@ void explain_setting(Report *report, json_object *document);
 void explain_two_results(Report *report, json_object *const documents[2], char *const paths[2]);
 
 /* What the sender should check. */
-void explain_packing(Report *report, const Bundle *bundle, json_object *document, const char *path, size_t size);
+void explain_packing(Report *report, const Bundle *bundle, json_object *document, const char *path,
+                     size_t size);
 
 /* The facts of a result's machines and toolchains, as one object of texts by their titles. */
 json_object *result_facts(json_object *document);

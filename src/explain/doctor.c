@@ -23,7 +23,8 @@ static Check check_governor(const Checkup *checkup)
 {
     if (!checkup->governors)
         return found(CHECK_UNKNOWN, "not visible, as in most virtual machines");
-    return with_remedy(found(!g_str_equal(checkup->governors, "performance"), "%s", checkup->governors),
+    return with_remedy(
+        found(!g_str_equal(checkup->governors, "performance"), "%s", checkup->governors),
         "The clock follows the load, so short runs start slowly. Fix it with "
         "`sudo cpupower frequency-set -g performance`.");
 }
@@ -32,8 +33,10 @@ static Check check_turbo(const Checkup *checkup)
 {
     if (checkup->turbo != SWITCH_ON)
         return checkup->turbo ? found(CHECK_FINE, "off") : found(CHECK_UNKNOWN, "not visible");
-    g_autofree char *remedy = g_strdup_printf("The clock follows heat and the other cores' load. Turn it off with "
-        "`echo %s | sudo tee %s`.", checkup->turbo_off, checkup->turbo_path);
+    g_autofree char *remedy =
+        g_strdup_printf("The clock follows heat and the other cores' load. Turn it off with "
+                        "`echo %s | sudo tee %s`.",
+                        checkup->turbo_off, checkup->turbo_path);
     return with_remedy(found(CHECK_WARNING, "on"), remedy);
 }
 
@@ -42,23 +45,26 @@ static Check check_smt(const Checkup *checkup)
     if (checkup->smt != SWITCH_ON)
         return checkup->smt ? found(CHECK_FINE, "off") : found(CHECK_UNKNOWN, "not visible");
     return with_remedy(found(CHECK_WARNING, "on"),
-        "Work on a core's other thread slows the run. Keep the machine idle, or run "
-        "`echo off | sudo tee /sys/devices/system/cpu/smt/control`.");
+                       "Work on a core's other thread slows the run. Keep the machine idle, or run "
+                       "`echo off | sudo tee /sys/devices/system/cpu/smt/control`.");
 }
 
 static Check check_cores(const Checkup *checkup)
 {
-    return with_remedy(found(checkup->mixed_cores, "%s", checkup->mixed_cores ? "fast and slow ones" : "all alike"),
-        "A run's time depends on the core that it gets. Keep to one kind with "
-        "`taskset -c LIST whyslower ...`; `lscpu -e` shows which is which.");
+    return with_remedy(found(checkup->mixed_cores, "%s",
+                             checkup->mixed_cores ? "fast and slow ones" : "all alike"),
+                       "A run's time depends on the core that it gets. Keep to one kind with "
+                       "`taskset -c LIST whyslower ...`; `lscpu -e` shows which is which.");
 }
 
 static Check check_steal(const Checkup *checkup)
 {
     if (!isfinite(checkup->stolen))
         return found(CHECK_UNKNOWN, "not measured");
-    return with_remedy(found(checkup->stolen > 0.01, "%s of CPU time", format_percent(checkup->stolen).text),
-        "The hypervisor gives these CPUs to other guests. Use dedicated CPUs, or judge `--metric cpu`.");
+    return with_remedy(
+        found(checkup->stolen > 0.01, "%s of CPU time", format_percent(checkup->stolen).text),
+        "The hypervisor gives these CPUs to other guests. Use dedicated CPUs, or judge `--metric "
+        "cpu`.");
 }
 
 static Check check_throttling(const Checkup *checkup)
@@ -67,19 +73,23 @@ static Check check_throttling(const Checkup *checkup)
     if (isinf(quota.cpus))
         return found(CHECK_FINE, "no CPU limit");
     double share = quota.periods > 0 ? quota.throttled_periods / quota.periods : 0;
-    return with_remedy(found(share > 0 || quota.cpus <= 1, "limit of %g CPU%s, reached in %s of periods", quota.cpus,
-                             plural(quota.cpus), format_percent(share).text),
+    return with_remedy(
+        found(share > 0 || quota.cpus <= 1, "limit of %g CPU%s, reached in %s of periods",
+              quota.cpus, plural(quota.cpus), format_percent(share).text),
         "At the limit, everything in the control group stops until the next period. Give whole "
-        "CPUs instead: `--cpuset-cpus` in place of `--cpus` in Docker, and no CPU limit in Kubernetes.");
+        "CPUs instead: `--cpuset-cpus` in place of `--cpus` in Docker, and no CPU limit in "
+        "Kubernetes.");
 }
 
 static Check check_load(const Checkup *checkup)
 {
     if (!isfinite(checkup->busy))
         return found(CHECK_UNKNOWN, "not measured");
-    return with_remedy(found(checkup->busy > 0.15, "CPUs %.0f%% busy, load average %.2f", 100 * checkup->busy, checkup->load),
-        "Other programs compete for cores, caches and memory. `top` shows which; stop them, or allow "
-        "more time with `--max-time`.");
+    return with_remedy(found(checkup->busy > 0.15, "CPUs %.0f%% busy, load average %.2f",
+                             100 * checkup->busy, checkup->load),
+                       "Other programs compete for cores, caches and memory. `top` shows which; "
+                       "stop them, or allow "
+                       "more time with `--max-time`.");
 }
 
 static Check check_profiler(const Checkup *checkup)
@@ -88,21 +98,32 @@ static Check check_profiler(const Checkup *checkup)
         return found(CHECK_FINE, "perf_event_open works");
     const char *open_perf = checkup->paranoid > 2 ? "run `sudo sysctl kernel.perf_event_paranoid=2`"
                                                   : "start the container with `--cap-add PERFMON`";
-    const char *open_ptrace = checkup->ptrace_scope > 1 ? "run `sudo sysctl kernel.yama.ptrace_scope=1`"
-                                                        : "allow ptrace with `--cap-add SYS_PTRACE`";
-    g_autofree char *remedy = checkup->can_ptrace
-        ? g_strdup_printf("Causes are still found, from fewer samples. For more, %s.", open_perf)
-        : g_strdup_printf("Verdicts work, but no function can be blamed. Either %s, or %s.", open_perf, open_ptrace);
-    return with_remedy(found(CHECK_WARNING, "%s", checkup->can_ptrace ? "only ptrace works" : "neither perf nor ptrace works"), remedy);
+    const char *open_ptrace = checkup->ptrace_scope > 1
+                                  ? "run `sudo sysctl kernel.yama.ptrace_scope=1`"
+                                  : "allow ptrace with `--cap-add SYS_PTRACE`";
+    g_autofree char *remedy =
+        checkup->can_ptrace
+            ? g_strdup_printf("Causes are still found, from fewer samples. For more, %s.",
+                              open_perf)
+            : g_strdup_printf("Verdicts work, but no function can be blamed. Either %s, or %s.",
+                              open_perf, open_ptrace);
+    return with_remedy(
+        found(CHECK_WARNING, "%s",
+              checkup->can_ptrace ? "only ptrace works" : "neither perf nor ptrace works"),
+        remedy);
 }
 
 static const struct {
     const char *key, *title;
     Check (*make)(const Checkup *checkup);
 } checks[] = {
-    {"governor", "Governor", check_governor}, {"turbo", "Turbo", check_turbo}, {"smt", "SMT", check_smt},
-    {"cores", "Cores", check_cores}, {"steal", "Steal time", check_steal},
-    {"throttling", "Throttling", check_throttling}, {"load", "Load", check_load},
+    {"governor", "Governor", check_governor},
+    {"turbo", "Turbo", check_turbo},
+    {"smt", "SMT", check_smt},
+    {"cores", "Cores", check_cores},
+    {"steal", "Steal time", check_steal},
+    {"throttling", "Throttling", check_throttling},
+    {"load", "Load", check_load},
     {"profiler", "Profiler", check_profiler},
 };
 
@@ -123,10 +144,14 @@ static void explain_noise(Report *report, const Checkup *checkup, const Policy *
         return;
     }
     report_answer(report, checkup->needed_s > policy->max_time_s ? TONE_WARNING : TONE_GOOD,
-                  "A %g%% change takes about %s to see here.", 100 * policy->threshold, rough_time(checkup->needed_s).text);
-    report_text(report, "That is for a program of %s, whose time varied by %s between the two runs of a pair "
-                "(%u pairs). Noise comes in phases, so ask again later.",
-                format_seconds(checkup->run_s).text, format_percent(checkup->noise).text, checkup->pairs)->tone = TONE_QUIET;
+                  "A %g%% change takes about %s to see here.", 100 * policy->threshold,
+                  rough_time(checkup->needed_s).text);
+    report_text(
+        report,
+        "That is for a program of %s, whose time varied by %s between the two runs of a pair "
+        "(%u pairs). Noise comes in phases, so ask again later.",
+        format_seconds(checkup->run_s).text, format_percent(checkup->noise).text, checkup->pairs)
+        ->tone = TONE_QUIET;
     json_object *noise = json_ensure_object(report->document, "noise");
     json_set_number(noise, "change", policy->threshold);
     json_set_number(noise, "seconds_needed", checkup->needed_s);

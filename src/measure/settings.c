@@ -81,7 +81,8 @@ static void read_quota(const char *folder, CpuQuota *tightest)
 {
     g_autofree char *limit = kernel_text(folder, "/cpu.max");
     double cpus = limit ? kernel_number(limit) / kernel_number(strchr(limit, ' '))
-                        : settings_number(folder, "/cpu.cfs_quota_us") / settings_number(folder, "/cpu.cfs_period_us");
+                        : settings_number(folder, "/cpu.cfs_quota_us") /
+                              settings_number(folder, "/cpu.cfs_period_us");
     if (!(cpus > 0 && cpus < tightest->cpus))
         return;
     g_autofree char *statistics = kernel_text(folder, "/cpu.stat");
@@ -104,7 +105,8 @@ CpuQuota settings_quota(const char *root)
             continue;
         for (char *end = strchr(fields[2], '\0'); end; end = strrchr(fields[2], '/')) {
             *end = '\0';
-            g_autofree char *folder = g_strconcat(root, "/sys/fs/cgroup/", fields[1], fields[2], NULL);
+            g_autofree char *folder =
+                g_strconcat(root, "/sys/fs/cgroup/", fields[1], fields[2], NULL);
             read_quota(folder, &tightest);
         }
     }

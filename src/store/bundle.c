@@ -51,9 +51,12 @@ static bool check_member(const Bundle *bundle, const char *name, double size, GE
     if (g_hash_table_contains(bundle->by_name, name) || g_str_equal(name, BUNDLE_MANIFEST))
         return fail(error, "%s occurs twice", name);
     if (!(size >= 0 && size <= (double)limit))
-        return fail(error, "%s is larger than the limit of %s", name, format_bytes((double)limit).text);
-    if (bundle->total_size + (size_t)size > BUNDLE_TOTAL_LIMIT || bundle->members->len >= BUNDLE_COUNT_LIMIT)
-        return fail(error, "a bundle holds at most %s, in %d files", format_bytes(BUNDLE_TOTAL_LIMIT).text, BUNDLE_COUNT_LIMIT);
+        return fail(error, "%s is larger than the limit of %s", name,
+                    format_bytes((double)limit).text);
+    if (bundle->total_size + (size_t)size > BUNDLE_TOTAL_LIMIT ||
+        bundle->members->len >= BUNDLE_COUNT_LIMIT)
+        return fail(error, "a bundle holds at most %s, in %d files",
+                    format_bytes(BUNDLE_TOTAL_LIMIT).text, BUNDLE_COUNT_LIMIT);
     return true;
 }
 
@@ -104,7 +107,8 @@ static GBytes *manifest_of(const Bundle *bundle)
     return g_bytes_new_take(text, strlen(text));
 }
 
-static la_ssize_t append(G_GNUC_UNUSED struct archive *archive, void *out, const void *data, size_t size)
+static la_ssize_t append(G_GNUC_UNUSED struct archive *archive, void *out, const void *data,
+                         size_t size)
 {
     g_string_append_len(out, data, (gssize)size);
     return interrupt_requested() ? -1 : (la_ssize_t)size;

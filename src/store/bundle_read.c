@@ -60,7 +60,8 @@ static bool next_member(Archive *archive, const char **name, size_t *size, GErro
 }
 
 /* Appends to `kept` unless it is NULL. */
-static bool read_member(Archive *archive, size_t size, GString *kept, guint32 *checksum, GError **error)
+static bool read_member(Archive *archive, size_t size, GString *kept, guint32 *checksum,
+                        GError **error)
 {
     g_autofree char *chunk = g_malloc(CHUNK);
     for (*checksum = 0; size > 0;) {
@@ -80,17 +81,20 @@ static bool read_member(Archive *archive, size_t size, GString *kept, guint32 *c
 static bool declare_members(Bundle *bundle, json_object *manifest, GError **error)
 {
     if (json_get_number(manifest, "bundle") != BUNDLE_VERSION)
-        return fail(error, "its format is not version %d; a newer whyslower may read it", BUNDLE_VERSION);
+        return fail(error, "its format is not version %d; a newer whyslower may read it",
+                    BUNDLE_VERSION);
     json_object *files = json_get(manifest, "files");
     for (size_t i = 0; i < json_length(files); i++) {
         json_object *file = json_at(files, i);
         const char *name = json_get_text(file, "name");
-        Member *member = bundle_declare(bundle, name ? name : "", json_get_number(file, "size"), error);
+        Member *member =
+            bundle_declare(bundle, name ? name : "", json_get_number(file, "size"), error);
         if (!member)
             return false;
         member->checksum = (guint32)json_object_get_int64(json_get(file, "crc32"));
     }
-    return g_hash_table_contains(bundle->by_name, BUNDLE_RESULT) || fail(error, "it lists no " BUNDLE_RESULT);
+    return g_hash_table_contains(bundle->by_name, BUNDLE_RESULT) ||
+           fail(error, "it lists no " BUNDLE_RESULT);
 }
 
 static bool read_manifest(Bundle *bundle, Archive *archive, GError **error)
@@ -103,7 +107,8 @@ static bool read_manifest(Bundle *bundle, Archive *archive, GError **error)
     if (g_strcmp0(name, BUNDLE_MANIFEST) != 0)
         return fail(error, "it does not start with " BUNDLE_MANIFEST);
     if (size > MANIFEST_LIMIT)
-        return fail(error, BUNDLE_MANIFEST " is larger than the limit of %d MiB", MANIFEST_LIMIT >> 20);
+        return fail(error, BUNDLE_MANIFEST " is larger than the limit of %d MiB",
+                    MANIFEST_LIMIT >> 20);
     g_autoptr(GString) text = g_string_new(NULL);
     if (!read_member(archive, size, text, &checksum, error))
         return false;
@@ -127,7 +132,8 @@ static bool read_members(Bundle *bundle, Archive *archive, GError **error)
             break;
         if (!member || !g_str_equal(name, member->name) || size != member->size)
             return fail(error, "%s, of %zu bytes, is not what the manifest lists", name, size);
-        if (!read_member(archive, size, g_str_equal(name, BUNDLE_RESULT) ? result : NULL, &checksum, error))
+        if (!read_member(archive, size, g_str_equal(name, BUNDLE_RESULT) ? result : NULL, &checksum,
+                         error))
             return false;
         if (checksum != member->checksum)
             return fail(error, "it is damaged: the checksum of %s is wrong", member->name);
@@ -138,8 +144,8 @@ static bool read_members(Bundle *bundle, Archive *archive, GError **error)
 static Bundle *unpack(Archive *archive, int opened, const char *name, GError **error)
 {
     g_autoptr(Bundle) bundle = bundle_new();
-    if ((opened == ARCHIVE_OK || fail_damaged(archive, error)) && read_manifest(bundle, archive, error) &&
-        read_members(bundle, archive, error))
+    if ((opened == ARCHIVE_OK || fail_damaged(archive, error)) &&
+        read_manifest(bundle, archive, error) && read_members(bundle, archive, error))
         return g_steal_pointer(&bundle);
     g_prefix_error(error, "cannot use %s as a bundle: ", name);
     return NULL;

@@ -5,8 +5,10 @@
 
 static bool is_system_file(const char *path)
 {
-    return (g_str_has_prefix(path, "/usr/") && !g_str_has_prefix(path, "/usr/local/") && !g_str_has_prefix(path, "/usr/src/")) ||
-           g_str_has_prefix(path, "/lib/") || g_str_has_prefix(path, "/lib64/") || g_str_has_prefix(path, "/bin/");
+    return (g_str_has_prefix(path, "/usr/") && !g_str_has_prefix(path, "/usr/local/") &&
+            !g_str_has_prefix(path, "/usr/src/")) ||
+           g_str_has_prefix(path, "/lib/") || g_str_has_prefix(path, "/lib64/") ||
+           g_str_has_prefix(path, "/bin/");
 }
 
 void programs_record(json_object *document, const char *side, char *const *files)
@@ -18,7 +20,8 @@ void programs_record(json_object *document, const char *side, char *const *files
             continue;
         count++;
         g_auto(Origin) origin = origin_read(files[i]);
-        g_autofree char *name = g_path_get_basename(files[i]), *tools = g_strjoinv("; ", origin.toolchain);
+        g_autofree char *name = g_path_get_basename(files[i]),
+                        *tools = g_strjoinv("; ", origin.toolchain);
         json_object *entry = json_append_object(document, "programs");
         json_set_text(entry, "side", side);
         json_set_text(entry, "file", name);
@@ -42,7 +45,8 @@ static bool is_unchanged(json_object *entry, const char *path, GError **error)
     if (stat(path, &status) != 0)
         return fail_errno(error, "cannot find the measured file %s", path);
     g_auto(Origin) origin = origin_read(path);
-    bool same = S_ISREG(status.st_mode) && (double)status.st_size == json_get_number(entry, "size") &&
+    bool same = S_ISREG(status.st_mode) &&
+                (double)status.st_size == json_get_number(entry, "size") &&
                 g_strcmp0(origin.build_id, json_get_text(entry, "build_id")) == 0 &&
                 (origin.build_id || (double)status.st_mtime == json_get_number(entry, "modified"));
     return same || fail(error, "%s has changed since it was measured", path);

@@ -5,7 +5,8 @@ enum { SHORTEST_SECRET = 6 };
 
 static void add_text(GPtrArray *texts, json_object *value)
 {
-    const char *text = json_object_is_type(value, json_type_string) ? json_object_get_string(value) : "";
+    const char *text =
+        json_object_is_type(value, json_type_string) ? json_object_get_string(value) : "";
     if (*text && !g_ptr_array_find_with_equal_func(texts, text, g_str_equal, NULL))
         g_ptr_array_add(texts, (char *)text);
 }
@@ -41,8 +42,9 @@ static const char word_ends[] = " \t\n'\"`=,;:|&<>(){}?@";
 static void add_secret(Secrets *secrets, const char *text, bool is_command)
 {
     if (is_command && !g_hash_table_contains(secrets->commands, text))
-        g_hash_table_insert(secrets->commands, g_strdup(text),
-                            g_strdup_printf("command %u", g_hash_table_size(secrets->commands) + 1));
+        g_hash_table_insert(
+            secrets->commands, g_strdup(text),
+            g_strdup_printf("command %u", g_hash_table_size(secrets->commands) + 1));
     g_auto(GStrv) words = g_strsplit_set(text, word_ends, -1);
     for (char **word = words; *word; word++)
         if (strlen(*word) >= SHORTEST_SECRET && strspn(*word, "0123456789.") < strlen(*word))
@@ -64,7 +66,8 @@ static void append_without_words(GString *out, const Secrets *secrets, const cha
     while (*text) {
         size_t length = strcspn(text, word_ends), stop = length > 0 && text[length - 1] == '.';
         g_autofree char *word = g_strndup(text, length), *bare = g_strndup(text, length - stop);
-        bool secret = g_hash_table_contains(secrets->words, word) || g_hash_table_contains(secrets->words, bare);
+        bool secret = g_hash_table_contains(secrets->words, word) ||
+                      g_hash_table_contains(secrets->words, bare);
         g_string_append(out, secret ? "…" : word);
         text += length;
         if (*text)
@@ -92,8 +95,9 @@ static char *redacted(const Secrets *secrets, const char *text)
 /* The values of these keys are our own words, which readers rely on. */
 static bool is_vocabulary(const char *key)
 {
-    static const char *const keys[] = {"block", "tone",  "tones",  "kind",  "unit",  "style", "alignment", "verdict",
-                                       "metric", "phase", "scope", "status", "class", "change", "machine", "machines", NULL};
+    static const char *const keys[] = {
+        "block", "tone",  "tones",  "kind",  "unit",   "style",   "alignment", "verdict", "metric",
+        "phase", "scope", "status", "class", "change", "machine", "machines",  NULL};
     return g_strv_contains(keys, key);
 }
 
@@ -105,7 +109,8 @@ static void redact(const Secrets *secrets, json_object *value)
     } else if (json_object_is_type(value, json_type_object)) {
         json_object_object_del(value, "parameters");
         json_object_iter member;
-        json_object_object_foreachC(value, member) {
+        json_object_object_foreachC(value, member)
+        {
             if (!is_vocabulary(member.key))
                 redact(secrets, member.val);
         }
@@ -130,7 +135,8 @@ void result_drop_commands(json_object *document)
     /* Commands to copy are made of the user's own. */
     json_object *blocks = json_get(document, "report");
     for (size_t i = json_length(blocks); i-- > 0;)
-        if (g_strcmp0(json_get_text(json_at(blocks, i), "block"), "verbatim") == 0 && !json_get(json_at(blocks, i), "needs"))
+        if (g_strcmp0(json_get_text(json_at(blocks, i), "block"), "verbatim") == 0 &&
+            !json_get(json_at(blocks, i), "needs"))
             json_object_array_del_idx(blocks, i, 1);
     redact(&secrets, document);
 }

@@ -29,12 +29,14 @@ void checkup_free(Checkup *checkup)
 
 /* Efron 1979: pairs are drawn with replacement, and each is turned round at random, which is how
  * two runs of one program in random order behave. */
-static double pairs_in_one_trial(const double *before, const double *after, guint count, const Lab *lab)
+static double pairs_in_one_trial(const double *before, const double *after, guint count,
+                                 const Lab *lab)
 {
     enum { MOST_PAIRS = 2000 };
     g_autofree double *old = g_new(double, MOST_PAIRS), *new = g_new(double, MOST_PAIRS);
     for (guint i = 0; i < MOST_PAIRS; i++) {
-        guint drawn = gsl_rng_uniform_int(lab->rng, count), turned = gsl_rng_uniform_int(lab->rng, 2);
+        guint drawn = gsl_rng_uniform_int(lab->rng, count),
+              turned = gsl_rng_uniform_int(lab->rng, 2);
         old[i] = (turned ? after : before)[drawn];
         new[i] = (turned ? before : after)[drawn] * (1 + lab->policy.threshold);
     }
@@ -44,7 +46,8 @@ static double pairs_in_one_trial(const double *before, const double *after, guin
         if (verdict.low > 1)
             return pairs;
         if (pairs == MOST_PAIRS) /* the interval narrows as the square root of the count */
-            return pairs * fmax(1, pow((verdict.high - verdict.low) / 2 / lab->policy.threshold, 2));
+            return pairs *
+                   fmax(1, pow((verdict.high - verdict.low) / 2 / lab->policy.threshold, 2));
     }
 }
 
@@ -63,7 +66,8 @@ static bool can_profile(ProfilerKind kind)
     Profiler profiler = {kind, 0.001, images};
     Launch launch = {.argv = (char *[]){"/bin/sh", "-c", ":", NULL}, .timeout_s = 10};
     g_auto(LaunchResult) result = {0};
-    g_autoptr(Recording) recording = launcher ? profiler_run(&profiler, launcher, &launch, &result, NULL) : NULL;
+    g_autoptr(Recording) recording =
+        launcher ? profiler_run(&profiler, launcher, &launch, &result, NULL) : NULL;
     return recording != NULL;
 }
 
@@ -81,10 +85,12 @@ static void summarise(Checkup *checkup, const Comparison *comparison)
     checkup->pairs = dataset_pairs(comparison->dataset);
     checkup->run_s = median_of(a, before->len);
     checkup->noise = summary_of(log_ratios, before->len).stddev;
-    checkup->needed_s = pairs_to_see_change(a, b, before->len, &comparison->lab) * comparison->elapsed_s / before->len;
+    checkup->needed_s = pairs_to_see_change(a, b, before->len, &comparison->lab) *
+                        comparison->elapsed_s / before->len;
 }
 
-bool checkup_measure(Checkup *checkup, const Lab *lab, const char *command, double seconds, GError **error)
+bool checkup_measure(Checkup *checkup, const Lab *lab, const char *command, double seconds,
+                     GError **error)
 {
     enum { IDLE_WATCH_US = 200000, FEWEST_PAIRS = 8 };
     CpuTicks start = settings_ticks("");
@@ -95,8 +101,11 @@ bool checkup_measure(Checkup *checkup, const Lab *lab, const char *command, doub
     checkup->can_ptrace = can_profile(PROFILER_PTRACE);
 
     g_autoptr(GPtrArray) recipes = recipes_new();
-    g_ptr_array_add(recipes, recipe_new(command ? command : "i=0; while [ $i -lt 15000 ]; do i=$((i + 1)); done"));
-    g_autoptr(Subject) subject = subject_new(recipes->pdata[0], "the command", recipes_need_shell(recipes), error);
+    g_ptr_array_add(
+        recipes,
+        recipe_new(command ? command : "i=0; while [ $i -lt 15000 ]; do i=$((i + 1)); done"));
+    g_autoptr(Subject) subject =
+        subject_new(recipes->pdata[0], "the command", recipes_need_shell(recipes), error);
     if (!subject)
         return false;
     g_autoptr(Comparison) comparison = comparison_new(lab, (Subject *[]){subject, subject}, 2);
@@ -106,7 +115,8 @@ bool checkup_measure(Checkup *checkup, const Lab *lab, const char *command, doub
             return false;
     /* Over the time that CPUs wanted to run: an idle one has nothing stolen. */
     CpuTicks end = settings_ticks("");
-    checkup->stolen = (end.stolen - rested.stolen) / (end.busy - rested.busy + end.stolen - rested.stolen);
+    checkup->stolen =
+        (end.stolen - rested.stolen) / (end.busy - rested.busy + end.stolen - rested.stolen);
     summarise(checkup, comparison);
     return true;
 }

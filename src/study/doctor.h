@@ -28,7 +28,8 @@ void checkup_free(Checkup *checkup);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Checkup, checkup_free)
 
 /* Tries the profilers, and times `command` against itself. NULL stands for a loop of the shell. */
-bool checkup_measure(Checkup *checkup, const Lab *lab, const char *command, double seconds, GError **error);
+bool checkup_measure(Checkup *checkup, const Lab *lab, const char *command, double seconds,
+                     GError **error);
 
 /* The median number of pairs after which the judge sees NEW slowed by the Policy's threshold,
  * for noise like that of these pairs of one program. */

@@ -11,8 +11,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 enum { TEXT = 1, PLT, RODATA, GOT, DATA, EH_FRAME, RELA, SYMTAB, NAMES, SECTION_COUNT };
 enum { FIRST_ADDRESS = 0x400000, SPACING = 0x100 };
 
-static const char names[] = "\0.text\0.plt\0.rodata\0.got\0.data\0.eh_frame\0.rela\0.symtab\0.names\0"
-                            "f\0f.cold\0g.isra.0\0_ZN1a1bEv\0_RNvC1a1b";
+static const char names[] =
+    "\0.text\0.plt\0.rodata\0.got\0.data\0.eh_frame\0.rela\0.symtab\0.names\0"
+    "f\0f.cold\0g.isra.0\0_ZN1a1bEv\0_RNvC1a1b";
 
 static uint64_t address_from(Cursor *input)
 {
@@ -38,8 +39,9 @@ static void add_record(GByteArray *file, Cursor *input, guint section)
 
 static Elf64_Shdr add_section(GByteArray *file, Cursor *input, guint index, guint name)
 {
-    Elf64_Shdr header = {name, SHT_PROGBITS, index <= RELA ? SHF_ALLOC : 0,
-                         FIRST_ADDRESS + index * SPACING, file->len, .sh_addralign = 1};
+    Elf64_Shdr header = {
+        name,      SHT_PROGBITS,     index <= RELA ? SHF_ALLOC : 0, FIRST_ADDRESS + index * SPACING,
+        file->len, .sh_addralign = 1};
     guint length = index == NAMES ? 0 : cursor_u8(input);
     Cursor part = cursor_slice(input, MIN(length, cursor_left(input)));
     header.sh_flags |= index <= PLT ? SHF_EXECINSTR : index == DATA ? SHF_WRITE : 0;
@@ -64,8 +66,12 @@ static GByteArray *build_file(Cursor *input)
 {
     uint8_t choice = cursor_u8(input);
     Elf64_Ehdr header = {{ELFMAG0, 'E', 'L', 'F', ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
-                         ET_REL + choice / 2 % 3, choice % 2 ? EM_AARCH64 : EM_X86_64, EV_CURRENT,
-                         .e_shentsize = sizeof(Elf64_Shdr), .e_shnum = SECTION_COUNT, .e_shstrndx = NAMES};
+                         ET_REL + choice / 2 % 3,
+                         choice % 2 ? EM_AARCH64 : EM_X86_64,
+                         EV_CURRENT,
+                         .e_shentsize = sizeof(Elf64_Shdr),
+                         .e_shnum = SECTION_COUNT,
+                         .e_shstrndx = NAMES};
     Elf64_Shdr sections[SECTION_COUNT] = {0};
     GByteArray *file = g_byte_array_new();
     g_byte_array_set_size(file, sizeof header);

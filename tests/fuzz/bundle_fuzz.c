@@ -13,7 +13,8 @@ static const char sample[] =
     "\"programs\":[{\"side\":\"OLD\",\"file\":\"a\",\"path\":\"/a\",\"toolchain\":\"GCC\"}],"
     "\"results\":[{\"command\":\"./a --token=secret\"}],\"causes\":[{\"kind\":\"code\"}],"
     "\"comparisons\":[{\"name\":\"a\",\"verdict\":\"same\",\"ratio\":1,\"low\":0.9,\"high\":2}],"
-    "\"recipe\":{\"command\":\"\",\"options\":[\"-p\",\"a b\"],\"operands\":[\"a\"],\"variables\":[]},"
+    "\"recipe\":{\"command\":\"\",\"options\":[\"-p\",\"a "
+    "b\"],\"operands\":[\"a\"],\"variables\":[]},"
     "\"report\":[{\"block\":\"verbatim\",\"text\":\"`a`\"}]}";
 
 static void show(const void *data, size_t size)

@@ -38,11 +38,13 @@ static void test_alignment_is_ordered_and_longest(void)
             next = matches[i] + 1;
             matched++;
         }
-        g_assert_cmpfloat(matched, >=, longest_common(a, a_count, b, b_count) * (is_long ? 0.9 : 1));
+        g_assert_cmpfloat(matched, >=,
+                          longest_common(a, a_count, b, b_count) * (is_long ? 0.9 : 1));
     }
 }
 
-/* xor eax, eax; outer: mov ecx, 9; inner: add eax, ecx; dec ecx; jnz inner; dec edi; jnz outer; ret */
+/* xor eax, eax; outer: mov ecx, 9; inner: add eax, ecx; dec ecx; jnz inner; dec edi; jnz outer; ret
+ */
 static const uint8_t nested[] = {0x31, 0xc0, 0xb9, 9,    0,    0,    0,    0x01, 0xc8,
                                  0xff, 0xc9, 0x75, 0xfa, 0xff, 0xcf, 0x75, 0xf1, 0xc3};
 
@@ -72,7 +74,8 @@ static void test_every_flipped_bit_is_a_change(void)
         code[bit / 8] ^= 1 << bit % 8; /* the last one lies outside the function */
         g_autoptr(Binary) after = nested_at(code, 0x2000);
         g_autoptr(BinaryDiff) diff = binary_diff_new(before, after, NULL);
-        g_assert_cmpint(binary_diff_at(diff, 0)->status, ==, bit < 8 * sizeof nested ? FUNCTION_CHANGED : FUNCTION_MOVED);
+        g_assert_cmpint(binary_diff_at(diff, 0)->status, ==,
+                        bit < 8 * sizeof nested ? FUNCTION_CHANGED : FUNCTION_MOVED);
     }
 }
 
@@ -93,7 +96,8 @@ static void test_heat_lands_on_its_instruction(void)
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
-    g_test_add_func("/binary/alignment-is-ordered-and-longest", test_alignment_is_ordered_and_longest);
+    g_test_add_func("/binary/alignment-is-ordered-and-longest",
+                    test_alignment_is_ordered_and_longest);
     g_test_add_func("/binary/loops-against-lines", test_loops_against_lines);
     g_test_add_func("/binary/every-flipped-bit-is-a-change", test_every_flipped_bit_is_a_change);
     g_test_add_func("/binary/heat-lands-on-its-instruction", test_heat_lands_on_its_instruction);

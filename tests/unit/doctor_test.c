@@ -22,8 +22,9 @@ static void expect_check(const Checkup *checkup, const char *name, const char *p
     for (size_t i = 0; i < json_length(checks); i++)
         if (g_str_equal(json_get_text(json_at(checks, i), "name"), name))
             check = json_at(checks, i);
-    g_autofree char *line = g_strjoin(" | ", json_get_text(check, "status"), json_get_text(check, "finding"),
-                                      json_get_text(check, "remedy"), NULL);
+    g_autofree char *line =
+        g_strjoin(" | ", json_get_text(check, "status"), json_get_text(check, "finding"),
+                  json_get_text(check, "remedy"), NULL);
     if (!g_pattern_match_simple(pattern, line))
         g_error("%s: %s", name, line);
 }
@@ -59,7 +60,9 @@ static void test_tuned_server(void)
     put(root, "/proc/self/cgroup", "0::/\n");
     put(root, "/sys/fs/cgroup/cpu.max", "max 100000\n");
     g_autoptr(Checkup) checkup = checkup_read(root);
-    for (const char *const *name = (const char *[]){"governor", "turbo", "smt", "cores", "throttling", NULL}; *name; name++)
+    for (const char *const *name =
+             (const char *[]){"governor", "turbo", "smt", "cores", "throttling", NULL};
+         *name; name++)
         expect_check(checkup, *name, "ok | *");
 }
 
@@ -93,10 +96,12 @@ static double pairs_needed(double noise)
         before[i] = exp(gsl_ran_gaussian(rng, noise / M_SQRT2));
         after[i] = exp(gsl_ran_gaussian(rng, noise / M_SQRT2));
     }
-    return pairs_to_see_change(before, after, COUNT, &(Lab){.rng = rng, .policy = policy_default()});
+    return pairs_to_see_change(before, after, COUNT,
+                               &(Lab){.rng = rng, .policy = policy_default()});
 }
 
-/* A single look at 95% would need (1.96 × 8 / 2)² = 61 pairs; looking often costs a few times that. */
+/* A single look at 95% would need (1.96 × 8 / 2)² = 61 pairs; looking often costs a few times that.
+ */
 static void test_effort_follows_the_noise(void)
 {
     g_assert_cmpfloat(pairs_needed(0.002), <, 25);
