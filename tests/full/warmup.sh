@@ -17,7 +17,7 @@ dotnet_example() {
 }
 
 test_dotnet_9_is_slower_in_osr_code_only() {
-    succeeds warmup --threshold 10 --export-json result "$(dotnet_example 8) 400" "$(dotnet_example 9) 400"
+    succeeds warmup --threshold 10 --max-time 400 --export-json result "$(dotnet_example 8) 400" "$(dotnet_example 9) 400"
     expect_json "$(method Prefix::CommonLength) | .reached_last_tier and .tiers[0].calls > 30" result
     expect_json "$(method Prefix::CommonLength) | [.events[].tier] as \$tiers
         | \$tiers[:2] == [\"QuickJitted\", \"OptimizedTier1OSR\"] and \$tiers[-1] == \"OptimizedTier1\"" result
@@ -29,7 +29,7 @@ test_dotnet_9_is_slower_in_osr_code_only() {
 }
 
 test_dotnet_bare_command() {
-    succeeds --json "$(dotnet_example 8)" "$(dotnet_example 9)"
+    succeeds --max-time 400 --json "$(dotnet_example 8)" "$(dotnet_example 9)"
     expect_json '.causes[0] | .kind == "warmup" and .tier == "OptimizedTier1OSR"'
 }
 
@@ -76,7 +76,7 @@ test_pypy() {
 test_julia_compiles_the_same_code_for_int_and_uint() {
     local julia
     julia=$("$ROOT/scripts/need-conda" julia)/bin/julia
-    succeeds warmup --threshold 10 --export-json result "$julia $EXAMPLES/twins.jl"
+    succeeds warmup --threshold 10 --max-time 400 --export-json result "$julia $EXAMPLES/twins.jl"
     expect_json '[.comparisons[].verdict] == ["same", "same"]' result
     expect_json '[.series[].methods[0].name] | sort == ["scramble", "scramble#2"]' result
     expect_text out 'run the same machine code'
