@@ -159,6 +159,16 @@ static double chart_ceiling(const Warmup *warmup, guint curves, bool *clipped)
     return ceiling;
 }
 
+void chart_times(Chart *chart, const char *name, Times times, double ceiling)
+{
+    Trace *trace = chart_trace(chart, name, TRACE_LINE);
+    /* The start, where most happens, is drawn in full. */
+    for (guint i = 0, step; i < times.count; i += step) {
+        step = MIN(i / 8, times.count / MAX_POINTS) + 1;
+        trace_add(trace, (Point){i, fmin(times_median(times_slice(times, i, i + step)), ceiling)});
+    }
+}
+
 void explain_curves(Report *report, const Warmup *warmup)
 {
     bool clipped;
@@ -170,14 +180,7 @@ void explain_curves(Report *report, const Warmup *warmup)
     Chart *chart = report_chart(report, title, "iteration", UNIT_SECONDS);
     for (guint c = 0; c < curves; c++) {
         const Curve *curve = warmup->curves->pdata[c];
-        Trace *trace = chart_trace(chart, curve->name, TRACE_LINE);
-        Times typical = curve_typical(curve);
-        /* The start, where most happens, is drawn in full. */
-        for (guint i = 0, step; i < typical.count; i += step) {
-            step = MIN(i / 8, typical.count / MAX_POINTS) + 1;
-            double median = times_median(times_slice(typical, i, i + step));
-            trace_add(trace, (Point){i, fmin(median, ceiling)});
-        }
+        chart_times(chart, curve->name, curve_typical(curve), ceiling);
         const Course *course = &curve->steadiness->side;
         g_autofree char *mark = g_strdup_printf("%s steady", curve->name);
         if (course->shape == SHAPE_WARMUP || course->shape == SHAPE_SLOWDOWN)

@@ -22,6 +22,8 @@ void explain_tier_trial(Report *report, const TierTrial *trial);
 /* The Contrast's two verdicts, as an answer or as plain text, and in `comparisons`. */
 void explain_contrast(Report *report, const Contrast *contrast, bool aside);
 void explain_curves(Report *report, const Warmup *warmup);
+/* Thins a long series out, and cuts it off at `ceiling`. */
+void chart_times(Chart *chart, const char *name, Times times, double ceiling);
 /* The document's `series`. */
 void document_series(Report *report, const Warmup *warmup);
 /* Adds the hot methods to it. */

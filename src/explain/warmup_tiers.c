@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-enum { MAX_STINT_ROWS = 8 };
+enum { MAX_STINT_ROWS = 8, MAX_MARKS = 20 };
 #define LEAST_CAUSE_SHARE 0.2
 
 static JitView view_of(const Warmup *warmup, const Curve *curve)
@@ -145,6 +145,24 @@ static void add_stint_rows(Table *table, const Curve *curve, const HotMethod *me
     }
 }
 
+/* Events belong to the logged run, so they are drawn on its own times. */
+static void chart_events(Report *report, const Warmup *warmup, const Curve *curve)
+{
+    const HotMethod *method = curve_early_method(curve);
+    if (!method)
+        return;
+    g_autofree char *title = g_strdup_printf("The logged run of %s, and the compilations of %s",
+                                             curve->name, method->name);
+    Chart *chart = report_chart(report, title, "iteration", UNIT_SECONDS);
+    chart->page_only = true;
+    const Lap *lap = logged_run_lap(warmup->sides[curve->side].logged, curve->label);
+    chart_times(chart, curve->name, lap_times(lap), INFINITY);
+    for (guint i = 0; i < MIN(method->events->len, MAX_MARKS); i++) {
+        const TierEvent *event = &g_array_index(method->events, TierEvent, i);
+        chart_mark(chart, event->iteration, event->code->tier->name);
+    }
+}
+
 static void explain_stints(Report *report, const Warmup *warmup)
 {
     Table *table = NULL;
@@ -158,6 +176,7 @@ static void explain_stints(Report *report, const Warmup *warmup)
             }
             add_stint_rows(table, curve, curve->methods->pdata[m]);
         }
+        chart_events(report, warmup, curve);
     }
 }
 

@@ -318,10 +318,7 @@ GPtrArray *hot_methods_find(const LoggedRun *run, const Curve *curve)
     GPtrArray *methods = g_ptr_array_new_with_free_func(hot_method_free);
     g_autoptr(GArray) sightings = g_array_new(false, false, sizeof(Sighting));
     g_autoptr(GHashTable) workers = g_hash_table_new(NULL, NULL);
-    Join join = {run, curve, NULL, sightings, workers};
-    for (guint i = run->laps->len; i-- > 0;)
-        if (g_str_equal(((Lap *)run->laps->pdata[i])->label, curve->label))
-            join.lap = run->laps->pdata[i];
+    Join join = {run, curve, logged_run_lap(run, curve->label), sightings, workers};
     if (!join.lap)
         return methods;
     collect_sightings(&join);

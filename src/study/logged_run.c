@@ -212,3 +212,11 @@ void logged_run_free(LoggedRun *run)
     g_array_unref(run->hits);
     g_free(run);
 }
+
+const Lap *logged_run_lap(const LoggedRun *run, const char *label)
+{
+    for (guint i = 0; i < run->laps->len; i++)
+        if (g_str_equal(((const Lap *)run->laps->pdata[i])->label, label))
+            return run->laps->pdata[i];
+    return NULL;
+}

@@ -19,3 +19,6 @@ LoggedRun *logged_run_new(const Lab *lab, const Runtime *runtime, Subject *subje
                           const IterationFormat *format, bool sampled, GError **error);
 void logged_run_free(LoggedRun *run);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LoggedRun, logged_run_free)
+
+/* The first with that label, or NULL. */
+const Lap *logged_run_lap(const LoggedRun *run, const char *label);
