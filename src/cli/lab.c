@@ -32,6 +32,23 @@ const OptionGroup remote_options = {
     },
 };
 
+/* A search keeps one journal and has one answer, so it cannot run on each machine in turn. */
+static bool check_spreading(const char *command, guint vias, guint jobs, GError **error)
+{
+    bool searches = g_str_equal(command, "bisect") || g_str_equal(command, "factors");
+    if (jobs > 1 && !searches && !g_str_equal(command, "suite"))
+        return fail_usage(error, "only suite, bisect and factors have comparisons to spread over "
+                                 "--jobs; without it, each --via gets a verdict of its own");
+    if (vias > 1 && !jobs && searches)
+        return fail_usage(error,
+                          "add --jobs %u to spread the search over these machines, or search "
+                          "on one at a time",
+                          vias);
+    if (jobs && jobs < vias)
+        return fail_usage(error, "--jobs %u would leave some of the %u --via unused", jobs, vias);
+    return true;
+}
+
 static bool check_options(const Invocation *invocation, GError **error)
 {
     const Arguments *arguments = invocation->arguments;
@@ -45,12 +62,10 @@ static bool check_options(const Invocation *invocation, GError **error)
         return fail_usage(error, "--send needs --via");
     if (vias && invocation->lab.policy.lockstep)
         return fail_usage(error, "--lockstep works on this machine only, so not with --via");
-    if (jobs && jobs < vias)
-        return fail_usage(error, "--jobs %u would leave some of the %u --via unused", jobs, vias);
     for (char **path = arguments_list(arguments, "send"); *path; path++)
         if (!g_file_test(*path, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR))
             return fail(error, "--send: there is no file or folder '%s'", *path);
-    return true;
+    return check_spreading(invocation->command->name, vias, jobs, error);
 }
 
 static Sampler *open_remote(Invocation *invocation, const char *via, double patience_s,

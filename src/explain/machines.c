@@ -134,7 +134,7 @@ static void answer_question(Report *report, const GPtrArray *group, guint machin
         if (leads && settled && count < machines)
             g_string_append(text, " only");
     }
-    report_answer(report, verdict_tone(&first), "%s is %s%s.",
+    report_answer(report, verdict_tone(&first), "`%s` is %s%s.",
                   json_get_text(group->pdata[0], "name"), text->str,
                   group->len < machines ? "; the others gave no verdict" : "");
 }

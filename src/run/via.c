@@ -19,10 +19,10 @@ static void prepare_child(G_GNUC_UNUSED void *data)
 
 /* `ssh host` joins its arguments for a shell, while `srun` and `docker exec` run them as they are.
  * The one word `sh` means the same to both, and the script follows on standard input. */
-static bool start(Via *via, GError **error)
+static bool start(Via *via, const char *command, GError **error)
 {
     g_auto(GStrv) words = NULL;
-    if (!g_shell_parse_argv(via->command, NULL, &words, NULL))
+    if (!g_shell_parse_argv(command, NULL, &words, NULL))
         return fail_usage(error, "it is not a command; try --via 'ssh HOST'");
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_addv(builder, (const char **)words);
@@ -36,8 +36,8 @@ static bool start(Via *via, GError **error)
 Via *via_open(const char *command, double patience_s, GError **error)
 {
     g_autoptr(Via) via = g_new(Via, 1);
-    *via = (Via){.command = g_strdup(command), .to_fd = -1, .from_fd = -1};
-    if (start(via, error) && via_handshake(via, patience_s, error)) {
+    *via = (Via){.to_fd = -1, .from_fd = -1};
+    if (start(via, command, error) && via_handshake(via, patience_s, error)) {
         fcntl(via->to_fd, F_SETFD, FD_CLOEXEC);
         fcntl(via->from_fd, F_SETFD, FD_CLOEXEC);
         return g_steal_pointer(&via);
@@ -78,7 +78,6 @@ void via_close(Via *via)
         end_command(via);
     if (via->from_fd >= 0)
         close(via->from_fd);
-    g_free(via->command);
     g_free(via->folder);
     g_free(via->architecture);
     g_free(via->kernel);

@@ -5,7 +5,6 @@
 #include <sys/types.h>
 
 typedef struct {
-    char *command;
     pid_t pid;
     int to_fd, from_fd;
     char *folder; /* private at the far end, and removed when the connection ends */

@@ -73,7 +73,7 @@ test_a_dropped_connection_keeps_what_was_measured() {
     make_far_end
     fails_with 1 compare --via './hop there' -r 50 --json \
         -p 'echo >>runs; [ $(wc -l <runs) -lt 20 ] || kill -KILL $PPID' true true
-    expect_text err 'the connection through `./hop there` was lost'
+    expect_text err 'the connection of --via was lost'
     expect_json '.results[0].times | length >= 6'
     expect_far_end_clean
 }
@@ -93,6 +93,19 @@ test_an_interrupt_reports_and_cleans_up() {
     expect_far_end_clean
 }
 
+test_jobs_spread_a_suite() {
+    make_far_end
+    printf '[%s]\nrun = echo $PLACE >>%s.places; sleep {side}\n' a a b b >suite.ini
+    succeeds suite suite.ini --via './hop one' --via './hop two' --jobs 2 -r 3 --json 0 0.001
+    expect_equal "$(sort -u a.places) $(sort -u b.places)" "one two"
+    expect_far_end_clean
+    fails_with 1 suite suite.ini --via './hop one' --jobs 2 -r 30 --json \
+        -p 'echo >>runs; [ $(wc -l <runs) -lt 50 ] || kill -KILL $PPID' 0 0
+    expect_text err 'the connection of --via was lost'
+    expect_json '.results[0].times | length > 0'
+    expect_far_end_clean
+}
+
 test_mistakes_are_named() {
     fails_with 1 compare --via no-such-transport true true
     expect_text err 'no-such-transport.*No such file'
@@ -104,6 +117,10 @@ test_mistakes_are_named() {
     fails_with 2 compare --via '' true true
     fails_with 2 compare --jobs 2 true true
     expect_text err '--jobs needs --via'
+    fails_with 2 compare --via env --jobs 2 true true
+    expect_text err 'only suite, bisect and factors'
+    fails_with 2 factors --via env --via env -L a 1,2 'echo {a}' 'echo {a}'
+    expect_text err 'add --jobs 2'
 }
 
 run_tests "$@"

@@ -100,7 +100,8 @@ test_a_search_is_spread_over_hosts() {
 }
 
 test_more_jobs_than_the_cluster_has_room_for() {
-    succeeds compare --via 'srun -c 4' --jobs 3 -r 2 --json true true
+    printf '[a]\nrun = echo {side}\n' >suite.ini
+    succeeds suite suite.ini --via 'srun -c 4' --jobs 3 -r 2 --json old new
     expect_json '(.machines | length) == 1 and any(.notes[]; test("Only 1 of the 3"))'
     expect_far_ends_clean
 }
@@ -108,7 +109,7 @@ test_more_jobs_than_the_cluster_has_room_for() {
 test_a_cancelled_allocation_keeps_what_was_measured() {
     fails_with 1 compare --via srun -r 50 --json \
         -p 'echo >>runs; [ $(wc -l <runs) -lt 20 ] || { scancel $SLURM_JOB_ID; sleep 60; }' true true
-    expect_text err 'connection through `srun` was lost'
+    expect_text err 'connection of --via was lost'
     expect_json '.results[0].times | length >= 6'
     expect_far_ends_clean
 }
@@ -121,6 +122,21 @@ test_a_kill_leaves_nothing_at_the_far_end() {
         wait $! || true
         expect_far_ends_clean
     done 2>/dev/null
+}
+
+test_ctrl_c_at_the_terminal_still_cleans_up() {
+    set -m
+    for via in "$SSH" srun; do
+        "$WHYSLOWER" compare --via "$via" --show-output -c 'echo cleaned' \
+            'echo running; sleep 600' 'echo running; sleep 600' 2>err &
+        wait_for "The run" grep running err
+        kill -INT -- -$!
+        local status=0
+        wait $! || status=$?
+        expect_equal $status 130
+        expect_text err '^cleaned'
+        expect_far_ends_clean
+    done
 }
 
 test_unsuitable_transports_are_named() {
