@@ -23,7 +23,7 @@ include(cmake/Embed.cmake)
 
 # Everything but main(), so that tests link the same code as the product.
 file(GLOB core_sources CONFIGURE_DEPENDS src/*/*.c)
-list(FILTER core_sources EXCLUDE REGEX "/src/(launcher/[^/]*|cli/main\\.c|cli/cmd_[^/]*)$")
+list(FILTER core_sources EXCLUDE REGEX "/src/(launcher/[^/]*|cli/main\\.c)$")
 add_library(core STATIC ${core_sources})
 target_include_directories(core PUBLIC src)
 target_link_libraries(core PUBLIC libraries)
@@ -41,8 +41,6 @@ endforeach()
 
 add_executable(whyslower src/cli/main.c)
 target_link_libraries(whyslower PRIVATE core)
-file(GLOB front CONFIGURE_DEPENDS src/cli/cmd_*.c src/report/html.c src/report/junit.c)
-target_sources(whyslower PRIVATE ${front})
 
 enable_testing()
 add_subdirectory(tests)

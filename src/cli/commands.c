@@ -2,24 +2,33 @@
 
 #include "cli/output.h"
 
-__attribute__((weak)) extern const Command command_investigate, command_diff, command_warmup,
+extern const Command command_investigate, command_compare, command_diff, command_warmup,
     command_bisect, command_factors, command_pgo_check, command_pgo_record, command_pgo_repair,
     command_report, command_suite, command_history_add, command_history_changes,
     command_history_report, command_bundle, command_doctor;
-extern const Command command_compare;
 
 const Command *const *commands_all(void)
 {
-    static const Command *present[20];
-    const Command *all[] = {
-        &command_investigate,     &command_compare,        &command_diff,      &command_warmup,
-        &command_bisect,          &command_factors,        &command_pgo_check, &command_pgo_record,
-        &command_pgo_repair,      &command_report,         &command_suite,     &command_history_add,
-        &command_history_changes, &command_history_report, &command_bundle,    &command_doctor};
-    for (size_t i = 0, count = 0; i < G_N_ELEMENTS(all); i++)
-        if (all[i])
-            present[count++] = all[i];
-    return present;
+    static const Command *const all[] = {
+        &command_investigate,
+        &command_compare,
+        &command_diff,
+        &command_warmup,
+        &command_bisect,
+        &command_factors,
+        &command_pgo_check,
+        &command_pgo_record,
+        &command_pgo_repair,
+        &command_report,
+        &command_suite,
+        &command_history_add,
+        &command_history_changes,
+        &command_history_report,
+        &command_bundle,
+        &command_doctor,
+        NULL,
+    };
+    return all;
 }
 
 const Command *command_find(char *const *words, int *name_words)

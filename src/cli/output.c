@@ -3,9 +3,6 @@
 #include "base/files.h"
 #include "cli/terminal.h"
 
-#pragma weak render_html
-#pragma weak render_junit
-
 const OptionGroup output_options = {
     "Output",
     (const Option[]){

@@ -93,7 +93,9 @@ bool policy_from_arguments(const Arguments *arguments, Policy *policy, GError **
         policy->warmup_runs = arguments_number(arguments, "warmup");
     policy->precision = arguments_number(arguments, "precision") / 100;
     policy->lockstep = arguments_given(arguments, "lockstep");
-    const char *metric = arguments_text(arguments, "metric");
+    /* Commands that only read results may have a --metric of their own. */
+    bool measures = arguments_text(arguments, "max-time");
+    const char *metric = measures ? arguments_text(arguments, "metric") : NULL;
     return (!metric || metric_parse(metric, &policy->metric, error)) &&
            read_gate(arguments, policy, error) && read_run_counts(arguments, policy, error);
 }
