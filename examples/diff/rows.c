@@ -7,7 +7,7 @@
 #define TOLERANCE 0.5
 #endif
 
-__attribute__((noinline)) int parse_row(const char *text)
+__attribute__((noipa)) int parse_row(const char *text)
 {
     int value = 0;
     for (; *text; text++) {
@@ -20,12 +20,12 @@ __attribute__((noinline)) int parse_row(const char *text)
     return value;
 }
 
-__attribute__((noinline)) int is_close(double a, double b)
+__attribute__((noipa)) int is_close(double a, double b)
 {
     return a - b < TOLERANCE;
 }
 
-__attribute__((noinline)) int sum_rows(char **rows, int count)
+__attribute__((noipa)) int sum_rows(char **rows, int count)
 {
     int sum = 0;
     for (int i = 0; i < count; i++)

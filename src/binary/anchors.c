@@ -31,6 +31,16 @@ static void add_string_table(Side *side, uint64_t table)
         g_array_set_size(side->anchors, kept);
 }
 
+/* C++ code refers to a vtable's first function; an offset and a type come before that. */
+static void add_vtable_start(Side *side, uint64_t address)
+{
+    const Binary *binary = side->binary;
+    const Pointer *type = image_pointer_in(binary, address - 16, 16);
+    if (type && type->address == address - 8 && image_pointer_in(binary, type->target, 1) &&
+        image_pointer_in(binary, type->target + 8, 1))
+        add_anchor(side, address - 16, false);
+}
+
 static const GArray *anchors_of(Side *side)
 {
     if (side->anchors)
@@ -49,6 +59,8 @@ static const GArray *anchors_of(Side *side)
         if (holder && holder->kind != SECTION_CODE)
             add_anchor(side, pointer->target, false);
     }
+    for (guint i = 0, count = side->anchors->len; !side->binary->has_symbols && i < count; i++)
+        add_vtable_start(side, g_array_index(side->anchors, Anchor, i).address);
     g_array_sort(side->anchors, by_address);
     return side->anchors;
 }

@@ -62,8 +62,13 @@ uint32_t code_position(const Code *code, uint64_t offset)
         else
             high = middle;
     }
-    bool inside = low < code->instructions->len && code_at(code, low)->offset < offset;
-    return low * POSITION_STEP + (inside ? offset - code_at(code, low)->offset : 0);
+    if (low == code->instructions->len)
+        return low * POSITION_STEP;
+    const Instruction *next = code_at(code, low);
+    if (next->offset <= offset)
+        return low * POSITION_STEP + (offset - next->offset);
+    bool amid_padding = offset > (low ? next[-1].offset + next[-1].length : 0U);
+    return low * POSITION_STEP + (amid_padding ? POSITION_STEP - 1 : 0);
 }
 
 /* A nop that runs is work like any other, unless all that it does is align a branch's target. */

@@ -60,10 +60,21 @@ static bool same_nops(const Side sides[2], const Shape *a, const Shape *b)
     return true;
 }
 
+/* Some JIT compilers log a function before its bytes are in place. */
+static bool is_blank(const Function *function)
+{
+    for (uint64_t i = 0; function->binary->is_raw && i < function->size; i++)
+        if (function->code[i])
+            return false;
+    return function->binary->is_raw;
+}
+
 Change compare_functions(Comparer *comparer, const Function *before, const Function *after)
 {
     const Side *sides = comparer->sides;
     const Shape *a = side_shape(&sides[0], before), *b = side_shape(&sides[1], after);
+    if (is_blank(before) || is_blank(after))
+        return CHANGE_UNSURE;
     if (!sides_same_shape(sides, before, after) || !same_nops(sides, a, b))
         return CHANGE_INSTRUCTIONS;
 

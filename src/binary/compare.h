@@ -68,6 +68,11 @@ bool compare_jump_tables(Comparer *comparer, const uint64_t addresses[2], const 
 bool compare_aarch64_jump_tables(Comparer *comparer, const Reference *a, const Reference *b,
                                  Change *change);
 
+/* Whether both are one string of Rust or Go, given its length. */
+bool same_counted_string(Comparer *comparer, uint64_t a, uint64_t b, uint64_t length);
+/* The largest number loaded near OLD's reference that could be that length, or 0. */
+uint64_t counted_length_near(Comparer *comparer, const Reference *reference);
+
 /* Whether the symbols at two addresses have a name in common. */
 bool share_a_name(const Comparer *comparer, uint64_t a, uint64_t b, bool labels_only);
 

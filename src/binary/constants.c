@@ -18,7 +18,11 @@ static Change compare_pointers(Comparer *comparer, const Pointer *left, const Po
     /* The slot through which a library finds all of its own thread-local variables. */
     if (left->target == TLS_BASE && right->target == TLS_BASE)
         return CHANGE_NONE;
-    return compare_targets(comparer, left->target, right->target, 0);
+    Change change = compare_targets(comparer, left->target, right->target, 0);
+    uint64_t length = image_word(comparer->sides[0].binary, left->address + 8);
+    return change && same_counted_string(comparer, left->target, right->target, length)
+               ? CHANGE_NONE
+               : change;
 }
 
 static Change compare_bytes(Comparer *comparer, uint64_t a, uint64_t b, uint64_t size)
@@ -128,9 +132,12 @@ static Change compare_extents(Comparer *comparer, uint64_t a, uint64_t b, const 
     const Binary *before = comparer->sides[0].binary, *after = comparer->sides[1].binary;
     uint64_t common = MIN(extents[0], extents[1]), longest = MAX(extents[0], extents[1]);
     Change change = compare_bytes(comparer, a, b, common);
-    if (change || (only_zeros(before, a + common, extents[0] - common) &&
-                   only_zeros(after, b + common, extents[1] - common)))
+    if (only_zeros(before, a + common, extents[0] - common) &&
+        only_zeros(after, b + common, extents[1] - common))
         return change;
+    /* It has another size, or other unused data follows it. */
+    if (change)
+        return compare_bytes(comparer, a, b, MIN(common, 8)) ? change : CHANGE_UNSURE;
     return compare_bytes(comparer, a, b, longest) ? CHANGE_UNSURE : CHANGE_NONE;
 }
 

@@ -102,6 +102,13 @@ const char *image_text(const Binary *binary, uint64_t address, size_t *length)
     return size < room && !text[size] && g_utf8_validate_len(text, size, NULL) ? text : NULL;
 }
 
+uint64_t image_word(const Binary *binary, uint64_t address)
+{
+    const uint8_t *bytes = image_bytes(binary, address, 8);
+    Cursor cursor = cursor_over(bytes, bytes ? 8 : 0);
+    return cursor_u64(&cursor);
+}
+
 uint64_t image_table_entry(const Binary *binary, uint64_t table, uint64_t index)
 {
     const uint8_t *bytes = image_bytes(binary, table + 4 * index, 4);

@@ -86,6 +86,8 @@ const uint8_t *image_bytes(const Binary *binary, uint64_t address, uint64_t size
 /* The text at `address` and its length, if it is printable and ends with a NUL; else NULL. */
 const char *image_text(const Binary *binary, uint64_t address, size_t *length);
 
+/* The eight bytes there, or 0. */
+uint64_t image_word(const Binary *binary, uint64_t address);
 /* Where an entry leads in a table of 32-bit offsets from its start; 0 for an empty one. */
 uint64_t image_table_entry(const Binary *binary, uint64_t table, uint64_t index);
 

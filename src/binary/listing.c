@@ -93,11 +93,13 @@ static bool differs(Lister *lister)
     if (target != NO_TARGET &&
         !targets_line_up(lister, target, code_at(right->code, right->next)->target))
         return true;
+    /* Beside real changes, doubts would only be noise. */
+    Change least = lister->pair->change == CHANGE_UNSURE ? CHANGE_UNSURE : CHANGE_DATA;
     guint counts[2];
     const Reference *a = references_of(lister, 0, &counts[0]),
                     *b = references_of(lister, 1, &counts[1]);
     for (guint i = 0; i < MIN(counts[0], counts[1]); i++)
-        if (compare_references(lister->comparer, &a[i], &b[i]))
+        if (compare_references(lister->comparer, &a[i], &b[i]) >= least)
             return true;
     return counts[0] != counts[1];
 }

@@ -1,5 +1,5 @@
-/* Pairs functions in rounds, from the surest evidence to the weakest. A wrong pair can make a
- * function look changed, but never the same: that is decided afterwards, from the code. */
+/* Pairs functions in rounds, from the surest evidence to the weakest. Whether a pair
+ * is the same is decided afterwards, from its code. */
 #include "binary/hash.h"
 #include "binary/names.h"
 #include "binary/side.h"
@@ -21,7 +21,8 @@ typedef struct {
 
 typedef struct {
     Side *sides;
-    GPtrArray *fresh; /* OLD's functions whose callees have not been looked at since pairing */
+    GPtrArray *fresh;   /* OLD's functions whose callees have not been looked at since pairing */
+    GHashTable *tables; /* OLD's addresses of those that have been looked at */
 } Matcher;
 
 static void pair(Matcher *matcher, const Function *before, const Function *after)
@@ -170,6 +171,29 @@ static const Function *target_function(const Side *side, const Reference *refere
     return enters ? function : NULL;
 }
 
+/* Functions that only tables point to, such as virtual ones, at the same place in both. */
+static void match_table(Matcher *matcher, uint64_t a, uint64_t b)
+{
+    Side *sides = matcher->sides;
+    const Binary *before = sides[0].binary, *after = sides[1].binary;
+    if ((before->has_symbols && after->has_symbols) || !image_pointer_in(before, a, 64) ||
+        !g_hash_table_add(matcher->tables, GSIZE_TO_POINTER(a)))
+        return;
+    uint64_t size = MIN(side_extent(&sides[0], a, false), side_extent(&sides[1], b, false));
+    for (uint64_t at = 0; at < size;) {
+        const Pointer *x = image_pointer_in(before, a + at, size - at);
+        const Pointer *y = x ? image_pointer_in(after, b + (x->address - a), 1) : NULL;
+        if (!y)
+            return;
+        const Function *left = binary_function_at(before, x->target),
+                       *right = binary_function_at(after, y->target);
+        if (both_free(matcher, left, right) && may_pair(left, right) &&
+            sides_same_shape(sides, left, right))
+            pair(matcher, left, right);
+        at = x->address - a + 1;
+    }
+}
+
 /* What a pair with the same instructions refers to at the same place is a pair too. */
 static void match_callees(Matcher *matcher)
 {
@@ -185,6 +209,9 @@ static void match_callees(Matcher *matcher)
             const Function *right = target_function(&sides[1], side_reference(&sides[1], b, i));
             if (both_free(matcher, left, right) && may_pair(left, right))
                 pair(matcher, left, right);
+            else if (!left && side_reference(&sides[0], a, i)->kind != REFERENCE_BRANCH)
+                match_table(matcher, side_reference(&sides[0], a, i)->target,
+                            side_reference(&sides[1], b, i)->target);
         }
     }
 }
@@ -233,7 +260,8 @@ void sides_match(Side sides[2])
     static const int leftovers[] = {BY_KEY | BY_CODE, BY_KEY | BY_SHAPE, BY_CODE, BY_KEY | BY_FILE,
                                     BY_KEY};
     g_autoptr(GPtrArray) fresh = g_ptr_array_new();
-    Matcher matcher = {sides, fresh};
+    g_autoptr(GHashTable) tables = g_hash_table_new(NULL, NULL);
+    Matcher matcher = {sides, fresh, tables};
     for (size_t i = 0; i < G_N_ELEMENTS(by_name); i++)
         match_by(&matcher, by_name[i]);
     match_aliases(&matcher);

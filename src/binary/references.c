@@ -175,6 +175,9 @@ Change compare_references(Comparer *comparer, const Reference *a, const Referenc
     guint votes = comparer->votes->len, differing = g_hash_table_size(comparer->differing);
     Change change = compare_by_kind(comparer, a, b);
     bool taken = a->kind == REFERENCE_ADDRESS || a->kind == REFERENCE_MAYBE_ADDRESS;
+    if (taken && change &&
+        same_counted_string(comparer, a->target, b->target, counted_length_near(comparer, a)))
+        return CHANGE_NONE;
     if (!taken || (!change && votes == comparer->votes->len) || !ends_array(comparer, a, b))
         return change;
     /* Its end must then be the end of the same thing. */

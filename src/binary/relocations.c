@@ -75,13 +75,6 @@ static Role aarch64_role(uint32_t type)
     }
 }
 
-static uint64_t word_at(const Binary *binary, uint64_t address)
-{
-    const uint8_t *bytes = image_bytes(binary, address, 8);
-    Cursor cursor = cursor_over(bytes, bytes ? 8 : 0);
-    return cursor_u64(&cursor);
-}
-
 static void add_pointer(Binary *binary, uint64_t address, uint64_t target, PointerKind kind)
 {
     Pointer pointer = {address, target, kind};
@@ -112,7 +105,7 @@ static void add_relocation(Loader *loader, const SymbolTable *table, uint64_t ba
     if (symbol)
         target += symbol_table_address(loader, table, symbol, role == ROLE_COPY);
     else if (is_tls)
-        target += TLS_BASE + (role == ROLE_TLS_MODULE ? word_at(binary, place + 8) : 0);
+        target += TLS_BASE + (role == ROLE_TLS_MODULE ? image_word(binary, place + 8) : 0);
     if (role == ROLE_DISTANCE_32 && fill_in_distance(binary, place, target))
         return;
     PointerKind kind = role == ROLE_GOT ? POINTER_THROUGH_GOT : POINTER_DIRECT;
@@ -148,7 +141,7 @@ static void add_packed_relocations(Binary *binary, const GElf_Shdr *header)
         next = place + (entry & 1 ? 63 * 8 : 8);
         for (; bits; bits >>= 1, place += 8)
             if (bits & 1)
-                add_pointer(binary, place, word_at(binary, place), POINTER_DIRECT);
+                add_pointer(binary, place, image_word(binary, place), POINTER_DIRECT);
     }
 }
 

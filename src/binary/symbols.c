@@ -70,7 +70,8 @@ static void add_symbols(Loader *loader, SymbolTable table)
         Entry entry = read_entry(loader, &table, i);
         int type = GELF_ST_TYPE(entry.raw.st_info);
         if (type == STT_FILE) {
-            bool real = entry.name[0] && entry.name[0] != '<';
+            /* LTO and rustc make up names for their units. */
+            bool real = entry.name[0] && entry.name[0] != '<' && !strstr(entry.name, "-cgu.");
             file = real ? g_string_chunk_insert(binary->strings, entry.name) : NULL;
         } else if (names_something(&entry)) {
             bool is_local = GELF_ST_BIND(entry.raw.st_info) == STB_LOCAL;

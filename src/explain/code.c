@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <sys/stat.h>
 
-enum { CONTEXT_ROWS = 3, LARGEST_SOURCE = 64 << 20 };
+enum { CONTEXT_ROWS = 3, REMEMBERED_LINES = 8, LARGEST_SOURCE = 64 << 20 };
 
 typedef struct {
     double heat[2];
@@ -17,7 +17,7 @@ typedef struct {
     const GArray *rows;
     RowState *states;
     GHashTable *sources; /* a path to its lines */
-    char *last_source[2];
+    GHashTable *seen[2]; /* the source lines shown since the last gap */
 } Shower;
 
 static const ListingRow *row_at(const Shower *shower, guint index)
@@ -117,7 +117,7 @@ static GPtrArray *read_lines(const char *path)
     return lines;
 }
 
-/* The source line of an instruction, unless it is the one shown last. */
+/* The source line of an instruction, unless it was shown just above. */
 static const char *new_source(Shower *shower, guint side, const Line *line)
 {
     const char *path;
@@ -132,10 +132,12 @@ static const char *new_source(Shower *shower, guint side, const Line *line)
     g_autofree char *text = g_strchomp(
         g_strdup_printf("%s:%d  %s", file, number,
                         (guint)number <= lines->len ? (char *)lines->pdata[number - 1] : ""));
-    if (g_strcmp0(text, shower->last_source[side]) == 0)
+    if (g_hash_table_contains(shower->seen[side], text))
         return NULL;
-    g_free(shower->last_source[side]);
-    return shower->last_source[side] = g_steal_pointer(&text);
+    if (g_hash_table_size(shower->seen[side]) == REMEMBERED_LINES)
+        g_hash_table_remove_all(shower->seen[side]);
+    g_hash_table_add(shower->seen[side], text);
+    return g_steal_pointer(&text);
 }
 
 static void add_row(Shower *shower, SideBySide *block, guint index)
@@ -169,11 +171,11 @@ static guint add_gap(Shower *shower, SideBySide *block, guint first)
         add_row(shower, block, first);
         return end;
     }
-    g_autofree char *text = changed ? g_strdup_printf("%u more, %u changed", end - first, changed)
-                                    : g_strdup_printf("%u unchanged", end - first);
+    g_autofree char *text = changed ? g_strdup_printf("… %u more, %u changed", end - first, changed)
+                                    : g_strdup_printf("… %u unchanged", end - first);
     side_by_side_add(block, ROW_GAP, text, text);
-    g_clear_pointer(&shower->last_source[0], g_free);
-    g_clear_pointer(&shower->last_source[1], g_free);
+    g_hash_table_remove_all(shower->seen[0]);
+    g_hash_table_remove_all(shower->seen[1]);
     return end;
 }
 
@@ -194,6 +196,8 @@ void explain_code(Report *report, BinaryDiff *diff, const FunctionPair *pair, Co
     g_autoptr(GHashTable) sources =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
     Shower shower = {pair, rows, states, sources};
+    for (guint side = 0; side < 2; side++)
+        shower.seen[side] = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     choose_rows(&shower, view);
 
     g_autofree char *left = column_title(pair, 0, view.labels[0]);
@@ -205,15 +209,15 @@ void explain_code(Report *report, BinaryDiff *diff, const FunctionPair *pair, Co
         else
             i = add_gap(&shower, block, i);
     }
-    g_free(shower.last_source[0]);
-    g_free(shower.last_source[1]);
+    g_hash_table_unref(shower.seen[0]);
+    g_hash_table_unref(shower.seen[1]);
 }
 
 const char *change_phrase(Change change)
 {
     static const char *const phrases[] = {
         [CHANGE_NONE] = "",
-        [CHANGE_UNSURE] = "unsure: same instructions, but what they use may differ",
+        [CHANGE_UNSURE] = "unsure: it could not be shown to be the same",
         [CHANGE_COLD_PART] = "its cold part differs",
         [CHANGE_DATA] = "constants differ",
         [CHANGE_TARGET] = "uses another function or variable",

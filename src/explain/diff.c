@@ -63,8 +63,8 @@ static void explain_answer(Report *report, const BinaryDiff *diff)
 static void add_name_cell(Table *table, const FunctionPair *pair)
 {
     const char *file = either(pair)->file;
-    table_cell(table, TONE_PLAIN, "`%s`%s%s", function_pair_name(pair), file ? " in " : "",
-               file ? file : "");
+    g_autofree char *name = g_strdelimit(g_strdup(function_pair_name(pair)), "`", '\'');
+    table_cell(table, TONE_PLAIN, "`%s`%s%s", name, file ? " in " : "", file ? file : "");
 }
 
 static void list_functions(Report *report, const GPtrArray *pairs, guint most)
@@ -197,11 +197,13 @@ static void explain_status(Report *report, const FunctionPair *pair)
     if (pair->status >= FUNCTION_ADDED)
         report_answer(report, TONE_WARNING, "%s was %s.", subject,
                       function_status_name(pair->status));
+    else if (pair->change == CHANGE_UNSURE)
+        report_answer(report, TONE_WARNING,
+                      "%s may differ. No change was found, but not all of the code and of what it "
+                      "refers to could be checked.",
+                      subject);
     else if (pair->change)
-        report_answer(report, TONE_WARNING, "%s %s (%s).", subject,
-                      pair->change == CHANGE_UNSURE ? "may differ"
-                      : renamed                     ? "differ"
-                                                    : "changed",
+        report_answer(report, TONE_WARNING, "%s %s: %s.", subject, renamed ? "differ" : "changed",
                       change_phrase(pair->change));
     else
         report_answer(

@@ -79,6 +79,14 @@ static void test_every_flipped_bit_is_a_change(void)
     }
 }
 
+static void test_blank_code_is_never_the_same(void)
+{
+    static const uint8_t blank[sizeof nested];
+    g_autoptr(Binary) before = nested_at(blank, 0x1000), after = nested_at(blank, 0x2000);
+    g_autoptr(BinaryDiff) diff = binary_diff_new(before, after, NULL);
+    g_assert_cmpint(binary_diff_at(diff, 0)->change, ==, CHANGE_UNSURE);
+}
+
 static void test_heat_lands_on_its_instruction(void)
 {
     g_autoptr(Binary) before = nested_at(nested, 0x1000), after = nested_at(nested, 0x2000);
@@ -101,5 +109,6 @@ int main(int argc, char **argv)
     g_test_add_func("/binary/loops-against-lines", test_loops_against_lines);
     g_test_add_func("/binary/every-flipped-bit-is-a-change", test_every_flipped_bit_is_a_change);
     g_test_add_func("/binary/heat-lands-on-its-instruction", test_heat_lands_on_its_instruction);
+    g_test_add_func("/binary/blank-code-is-never-the-same", test_blank_code_is_never_the_same);
     return g_test_run();
 }
