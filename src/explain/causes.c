@@ -183,10 +183,12 @@ static void show_code(Report *report, const CauseStudy *study, const Routine *ro
                      {hot ? before : NULL, hot ? after : NULL},
                      rows};
     explain_code(report, routine->diff, routine->pair, view);
-    if (hot && rows == FIRST_CODE_ROWS)
-        report_text(report, "Percentages are of the function's samples. A slow instruction's "
-                            "samples usually fall on the next one.")
-            ->tone = TONE_QUIET;
+    if (!hot || rows != FIRST_CODE_ROWS)
+        return;
+    Block *caption = report_text(report, "Percentages are of the function's samples. A slow "
+                                         "instruction's samples usually fall on the next one.");
+    caption->tone = TONE_QUIET;
+    caption->needs = INCLUDE_DISASSEMBLY;
 }
 
 /* `shown` holds the callers whose changes were shown for an earlier cause. */

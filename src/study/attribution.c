@@ -34,7 +34,7 @@ static double mean_of(const double *values, guint count)
 
 static double *differences_of(Paired paired)
 {
-    double *differences = g_new(double, paired.count);
+    double *differences = g_new0(double, paired.count);
     for (guint i = 0; i < paired.count; i++)
         differences[i] = paired.sides[1][i] - paired.sides[0][i];
     return differences;
@@ -148,7 +148,7 @@ static Interval added_by_ticks(const Dataset *dataset, Metric metric, double cpu
 /* Judges OLD as it is against OLD with NEW's waiting. */
 static Interval added_waiting(const Column *wall, const Column *cpu, double cores, double alpha)
 {
-    guint count = wall->paired.count;
+    guint count = cpu->paired.count;
     g_autofree double *after = differences_of(cpu->paired);
     for (guint i = 0; i < count; i++) {
         double wall_s = wall->paired.sides[1][i];
