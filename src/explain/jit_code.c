@@ -72,24 +72,39 @@ static Loop hot_loop(const Function *function, const GArray *heat)
     return best;
 }
 
+/* In the whole method, one side's hot loop may line up with a cold copy of the other's, and what
+ * it gained then looks unchanged. So the two loops are also compared on their own. */
+static void explain_hot_loops(Report *report, const FunctionPair *pair, CodeView view)
+{
+    Loop loops[] = {hot_loop(pair->sides[0], view.heat[0]), hot_loop(pair->sides[1], view.heat[1])};
+    if (!loops[0].size || !loops[1].size || loops[0].size == loops[1].size)
+        return;
+    RawCode codes[2];
+    for (guint side = 0; side < 2; side++) {
+        const Function *function = pair->sides[side];
+        codes[side] = (RawCode){"the hot loop", loops[side].address, loops[side].size,
+                                function->code + (loops[side].address - function->address)};
+    }
+    Arch arch = binary_arch(pair->sides[0]->binary);
+    g_autoptr(Binary) left = binary_from_code(view.labels[0], arch, &codes[0], 1);
+    g_autoptr(Binary) right = binary_from_code(view.labels[1], arch, &codes[1], 1);
+    g_autoptr(BinaryDiff) diff = binary_diff_new(left, right, NULL);
+    FunctionPair alone =
+        binary_diff_compare(diff, binary_function(left, 0), binary_function(right, 0));
+    explain_code(report, diff, &alone, view);
+}
+
 void explain_jit_codes(Report *report, JitDiff *diff, const JitCode *left, const JitCode *right)
 {
     g_autoptr(GArray) left_heat = heat_of(&diff->views[0], left);
     g_autoptr(GArray) right_heat = heat_of(&diff->views[1], right);
-    const char *labels[] = {diff->views[0].label, diff->views[1].label};
+    CodeView view = {{diff->views[0].label, diff->views[1].label},
+                     {left_heat->len ? left_heat : NULL, right_heat->len ? right_heat : NULL},
+                     MAX_ROWS};
     FunctionPair pair = jit_diff_compare(diff, left, right);
-    Loop loops[] = {hot_loop(pair.sides[0], left_heat), hot_loop(pair.sides[1], right_heat)};
-    if (loops[0].size && loops[1].size)
-        report_text(report,
-                    "The hot loop is at +%x and takes %u bytes on the left, and at +%x and "
-                    "%u bytes on the right.",
-                    (guint)(loops[0].address - left->address), (guint)loops[0].size,
-                    (guint)(loops[1].address - right->address), (guint)loops[1].size);
-    explain_code(
-        report, diff->diff, &pair,
-        (CodeView){{labels[0], labels[1]},
-                   {left_heat->len ? left_heat : NULL, right_heat->len ? right_heat : NULL},
-                   MAX_ROWS});
+    explain_code(report, diff->diff, &pair, view);
+    if (view.heat[0] && view.heat[1])
+        explain_hot_loops(report, &pair, view);
 }
 
 /* One tier of one method: on each side, its code with most samples. */

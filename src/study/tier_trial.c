@@ -96,10 +96,16 @@ static bool confirm(TierTrial *trial, const Warmup *warmup, GError **error)
         if (!warmup_step(runs, error))
             return false;
         trial->whole = judge_dataset(runs->dataset, 1, &runs->lab.policy);
-        bool answered = trial->whole.word != VERDICT_INCONCLUSIVE;
-        done = runs->stop == STOP_SETTLED ? answered || runs->elapsed_s > lab.policy.max_time_s
-                                          : runs->stop != STOP_NOT_YET;
-        done |= answered && trial->whole.word != VERDICT_FASTER;
+        const GArray *contrasts = runs->contrasts;
+        bool steady_known =
+            contrasts->len == 0 ||
+            g_array_index(contrasts, Contrast, 0).steady.word != VERDICT_INCONCLUSIVE;
+        bool answered = trial->whole.word == VERDICT_FASTER
+                            ? steady_known
+                            : trial->whole.word != VERDICT_INCONCLUSIVE;
+        /* The iterations may be settled while the whole run is not. */
+        done = answered || (runs->stop == STOP_SETTLED ? runs->elapsed_s > lab.policy.max_time_s
+                                                       : runs->stop != STOP_NOT_YET);
     }
     warmup_judge(runs);
     return interrupt_check(error);

@@ -24,8 +24,8 @@ test_dotnet_9_is_slower_in_osr_code_only() {
     expect_json '[.comparisons[].verdict] == ["slower", "same"]' result
     expect_json '.causes[0] | [.kind, .subject, .tier] == ["warmup", "Prefix::CommonLength", "OptimizedTier1OSR"]' result
     expect_text out 'ran as OSR code'
-    # A bounds check that is hot in NEW, on the right.
-    expect_text out '.{40}[0-9]+% +[0-9a-f]+ +jnb'
+    sed -n '/the hot loop/,$p' out >loops
+    expect_text loops '> .* jnb '
 }
 
 test_dotnet_bare_command() {
