@@ -2,6 +2,7 @@
 
 #include "build/disk.h"
 #include "build/manifest.h"
+#include "build/strays.h"
 #include "build/toolchain.h"
 #include "build/workspace.h"
 #include "build/wrappers.h"
@@ -74,8 +75,17 @@ static bool claim_and_build(Workspace *workspace, GError **error)
            workspace_build(workspace, error);
 }
 
-static Workspace *obtain(const Recipe *recipe, Subject *subject, GError **error)
+/* One target folder for all sides would have Cargo take one side's files for another's. */
+static void keep_cargo_inside(Recipe *recipe)
 {
+    if (g_getenv("CARGO_TARGET_DIR"))
+        recipe->env = g_environ_setenv(recipe->env, "CARGO_TARGET_DIR", "target", false);
+}
+
+static Workspace *obtain(Subject *subject, GError **error)
+{
+    keep_cargo_inside(subject->recipe);
+    const Recipe *recipe = subject->recipe;
     const char *label = subject->label;
     g_autoptr(Workspace) workspace = g_new0(Workspace, 1);
     if (!(workspace->source = source_open(recipe->side, error)))
@@ -102,8 +112,8 @@ static Workspace *obtain(const Recipe *recipe, Subject *subject, GError **error)
 Subject *build_subject(const Recipe *recipe, const char *label, bool through_shell, GError **error)
 {
     g_autoptr(Subject) subject = subject_new(recipe, label, through_shell, error);
-    Workspace *workspace = subject ? obtain(recipe, subject, error) : NULL;
-    if (!workspace)
+    Workspace *workspace = subject ? obtain(subject, error) : NULL;
+    if (!workspace || !strays_check(workspace, subject, error))
         return NULL;
     workspace->users++;
     subject->directory = g_strdup(workspace->directory);
@@ -120,7 +130,9 @@ bool build_is_cached(const Recipe *recipe)
     g_autoptr(Source) source = source_open(recipe->side, NULL);
     if (!source)
         return false;
-    g_autofree char *key = key_for(recipe, source);
+    g_autoptr(Recipe) used = recipe_copy(recipe);
+    keep_cargo_inside(used);
+    g_autofree char *key = key_for(used, source);
     if (held_with_key(key))
         return true;
     g_autofree char *folder = cache_peek(key);

@@ -2,6 +2,7 @@
 
 #include "build/disk.h"
 #include "build/git.h"
+#include <unistd.h>
 
 enum { MAX_FILES = 2000000 };
 
@@ -68,6 +69,17 @@ static GPtrArray *files_outside_git(const char *folder, GError **error)
                      error);
 }
 
+/* With `whyslower ... . >log`, the log is no source. */
+static bool is_our_output(const struct stat *file)
+{
+    struct stat stream;
+    for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fstat(fd, &stream) == 0 && stream.st_ino == file->st_ino &&
+            stream.st_dev == file->st_dev)
+            return true;
+    return false;
+}
+
 static bool add_entry(GPtrArray *files, const char *folder, const char *prefix, const char *entry,
                       GError **error)
 {
@@ -78,7 +90,7 @@ static bool add_entry(GPtrArray *files, const char *folder, const char *prefix, 
         return true; /* deleted, and not yet committed */
     if (S_ISDIR(status.st_mode))
         return !disk_has(path, ".git") || list_into(files, path, relative, error);
-    if (S_ISREG(status.st_mode) || S_ISLNK(status.st_mode))
+    if ((S_ISREG(status.st_mode) && !is_our_output(&status)) || S_ISLNK(status.st_mode))
         g_ptr_array_add(files, g_steal_pointer(&relative));
     return files->len <= MAX_FILES ||
            fail(error, "%s holds more than the limit of %d files", folder, MAX_FILES);

@@ -30,8 +30,10 @@ enum { LINK_DIRECTORY, LINK_OUTPUT_PATH, LINK_COMPILER, LINK_FACTS };
 
 static inline bool is_source_name(const char *word)
 {
-    static const char *const endings[] = {".c",   ".cc", ".cpp", ".cxx", ".c++", ".C",
-                                          ".CPP", ".cp", ".i",   ".ii",  ".s",   ".S"};
+    static const char *const endings[] = {".c",   ".cc",  ".cpp", ".cxx", ".c++", ".C",
+                                          ".CPP", ".cp",  ".i",   ".ii",  ".s",   ".S",
+                                          ".f",   ".F",   ".for", ".FOR", ".f90", ".F90",
+                                          ".f95", ".F95", ".f03", ".F03", ".f08", ".F08"};
     const char *dot = strrchr(word, '.');
     for (size_t i = 0; dot && *word != '-' && i < sizeof endings / sizeof *endings; i++)
         if (strcmp(dot, endings[i]) == 0)

@@ -21,6 +21,7 @@ void source_free(Source *source)
     g_free(source->prefix);
     g_free(source->commit);
     g_free(source->digest);
+    g_free(source->kept);
     g_clear_pointer(&source->files, g_ptr_array_unref);
     g_ptr_array_unref(source->absent);
     g_free(source);
@@ -84,7 +85,8 @@ static char *take_files(const Source *source, const char *copy, GError **error)
     g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA1);
     for (guint i = 0; i < source->files->len; i++) {
         const char *name = source->files->pdata[i];
-        g_autofree char *from = g_build_filename(source->root, name, NULL);
+        g_autofree char *from =
+            g_build_filename(source->kept ? source->kept : source->root, name, NULL);
         g_autofree char *to = copy ? g_build_filename(copy, name, NULL) : NULL;
         if (progress_due())
             progress_show("%s %s: file %u of %u", copy ? "Copying" : "Reading", source->root, i + 1,
@@ -219,7 +221,20 @@ static bool copy_directory(const Source *source, const char *copy, GError **erro
 {
     g_autofree char *digest = take_files(source, copy, error);
     return digest && (g_str_equal(digest, source->digest) ||
-                      fail(error, "the files in %s changed while in use", source->root));
+                      fail(error, "the files in %s changed while they were being copied; try again",
+                           source->root));
+}
+
+bool source_keep(Source *source, const char *folder, GError **error)
+{
+    if (source->commit)
+        return true;
+    g_clear_pointer(&source->kept, g_free);
+    if (!g_file_test(folder, G_FILE_TEST_IS_DIR) &&
+        !(disk_make_folder(folder, error) && copy_directory(source, folder, error)))
+        return false;
+    source->kept = g_strdup(folder);
+    return true;
 }
 
 bool source_copy(Source *source, const char *copy, GError **error)

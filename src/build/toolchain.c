@@ -3,7 +3,7 @@
 #include "build/disk.h"
 
 #define TOOL_NAME(names) "^([\\w.]+-){0,4}(" names ")(-[\\d.]+)?$"
-#define COMPILERS "cc|c\\+\\+|gcc|g\\+\\+|clang|clang\\+\\+"
+#define COMPILERS "cc|c\\+\\+|gcc|g\\+\\+|gfortran|clang|clang\\+\\+"
 #define OTHER_TOOLS "as|ar|ld|ld\\.\\w+|mold|g?make|cmake|meson|ninja|cargo|rustc|go|javac"
 
 /* A Makefile can read any variable, so all count but those known to describe only the terminal,

@@ -18,7 +18,7 @@ bool recipe_trains(const Recipe *recipe)
     return recipe->train && recipe->train[strspn(recipe->train, " \t\n")];
 }
 
-/* Git must find no repository around the copy, and Cargo no target folder outside it. */
+/* Git must find no repository around the copy. */
 static GStrv build_environment(const Workspace *workspace)
 {
     g_autoptr(GStrvBuilder) changes = g_strv_builder_new();
@@ -26,8 +26,7 @@ static GStrv build_environment(const Workspace *workspace)
         g_strconcat("GIT_CEILING_DIRECTORIES=", workspace->entry.folder, NULL);
     g_autofree char *here = g_strconcat("PWD=", workspace->directory, NULL);
     g_strv_builder_addv(changes, (const char **)git_local_variables());
-    g_strv_builder_add_many(changes, ceiling, here, "OLDPWD", "CARGO_TARGET_DIR", "MAKELEVEL",
-                            NULL);
+    g_strv_builder_add_many(changes, ceiling, here, "OLDPWD", "MAKELEVEL", NULL);
     if (workspace->recipe->env)
         g_strv_builder_addv(changes, (const char **)workspace->recipe->env);
     return g_strv_builder_end(changes);
@@ -50,7 +49,9 @@ bool workspace_run(Workspace *workspace, const Pass *pass, GError **error)
     if (!pass->command) {
         tree_remove(workspace->tree);
         tree_remove(wrappers);
-        if (!source_copy(workspace->source, workspace->tree, error))
+        g_autofree char *kept = workspace_path(workspace, WORK_SOURCE);
+        if (!source_keep(workspace->source, kept, error) ||
+            !source_copy(workspace->source, workspace->tree, error))
             return false;
     }
     const Recipe *recipe = workspace->recipe;

@@ -9,6 +9,7 @@
 #define WORK_TREE "tree"         /* the copy, built with the project's own flags */
 #define WORK_WRAPPERS "wrap"     /* the records of that build */
 #define WORK_MANIFEST "manifest" /* written last */
+#define WORK_SOURCE "source"     /* a directory's files, before any build */
 #define WORK_LOG "build.log"
 #define WORK_PROFILE "profile"
 #define WORK_SPLIT_TREE "split-tree" /* built again, with a section for each function */

@@ -109,7 +109,8 @@ static bool install(const WrappedBuild *build, GPtrArray *changes, GError **erro
            add_compilers(folder, environment, error) &&
            (!build->keep_links || add_linkers(folder, error)) &&
            divert_variable(folder, environment, "CC", changes, error) &&
-           divert_variable(folder, environment, "CXX", changes, error);
+           divert_variable(folder, environment, "CXX", changes, error) &&
+           divert_variable(folder, environment, "FC", changes, error);
 }
 
 static char *log_tail(const char *path, guint lines)

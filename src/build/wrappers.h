@@ -1,6 +1,6 @@
 /* Runs a build with our stand-ins for the compilers first in PATH. They add flags, if asked to,
  * and record each compile and link. A compiler named by its full path bypasses them, unless the
- * path comes from the variable CC or CXX. */
+ * path comes from the variable CC, CXX or FC. */
 #pragma once
 
 #include "base/error.h"

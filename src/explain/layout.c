@@ -176,8 +176,12 @@ void explain_layouts(Report *report, const LayoutStudy *study, const char *movem
                 study->labels[1], study->moved, study->functions)
         ->tone = TONE_QUIET;
     explain_best(report, study);
-    for (guint i = 0; i < study->notes->len; i++)
-        report_note(report, "%s", (char *)study->notes->pdata[i]);
+    for (guint i = 0; i < study->notes->len; i++) {
+        guint first; /* sides that share a build have the same notes */
+        g_ptr_array_find_with_equal_func(study->notes, study->notes->pdata[i], g_str_equal, &first);
+        if (first == i)
+            report_note(report, "%s", (char *)study->notes->pdata[i]);
+    }
 
     VerdictKey key = {study->name, metric_info(study->metric)->name, .scope = "layouts",
                       .aside = !study->forced};
@@ -188,9 +192,14 @@ void explain_layouts(Report *report, const LayoutStudy *study, const char *movem
 
 bool explain_placement(Report *report, const Comparison *look, const Verdict *fresh)
 {
-    if (!placement_is_cause(look, fresh))
+    if (!look)
         return false;
     const Verdict *lying = &look->verdicts[1];
+    json_object *entry = json_ensure_object(report->document, "as_they_lay");
+    document_set_verdict(entry, lying);
+    json_set_integer(entry, "samples", lying->samples);
+    if (!placement_is_cause(look, fresh))
+        return false;
     const Subject *after = look->subjects->pdata[1];
     g_autofree char *phrase = verdict_phrase(lying, look->lab.policy.metric);
     report_answer(report, TONE_WARNING,
@@ -201,8 +210,5 @@ bool explain_placement(Report *report, const Comparison *look, const Verdict *fr
         "They hold the same code. As they lay in the page cache, %s was %s, and a tool that "
         "leaves them there would report that. With fresh placement the change is %s.",
         after->label, phrase, verdict_interval(fresh).text);
-    json_object *entry = json_ensure_object(report->document, "as_they_lay");
-    document_set_verdict(entry, lying);
-    json_set_integer(entry, "samples", lying->samples);
     return true;
 }

@@ -110,6 +110,17 @@ test_a_copy_does_not_lead_back_to_the_original() {
     expect_equal "$(cat plain*/inner/file)" kept
 }
 
+test_commands_that_reach_past_the_copy_are_refused() {
+    printing_project
+    make -s
+    fails_with 2 compare --build make --run "$PWD/program" one two
+    expect_text err 'outside the copy'
+    fails_with 2 compare --build "cc program.c -o '$PWD.shared'" --run "$PWD.shared" one two
+    expect_text err 'outside the copy'
+    fails_with 2 compare --build "make -BC '$PWD'" --run true one two
+    expect_text err 'not in its copy'
+}
+
 test_a_failing_build_shows_the_side_and_its_log() {
     printing_project
     echo '#error not today' >value.h && commit broken
@@ -143,6 +154,8 @@ test_training_makes_a_profile_guided_build() {
     printing_project
     echo '__attribute__((noinline)) int never(int x) { return puts("") + x; }' >>program.c
     local build='make CFLAGS="-O2 -flto -ffat-lto-objects -Wall -Werror"' cold='objdump -h program.o | grep -c text.unlikely || true'
+    # The original may change between the passes.
+    build+=" && echo >>'$PWD/edited'"
     expect_equal "$(prints "$build" "$cold" . -L train ',./program' --train '{train}')" "0 1"
     fails_with 1 compare --build make --train true --run ./program . .
     expect_text err 'left no profile'

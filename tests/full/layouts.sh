@@ -5,7 +5,7 @@
 # shellcheck source=../support/projects.sh
 . "$ROOT/tests/support/projects.sh"
 "$ROOT/scripts/need" clang lld mold llvm libclang-rt-dev cmake meson ninja-build \
-    googletest librust-pulldown-cmark-dev || exit
+    gfortran googletest librust-pulldown-cmark-dev || exit
 command -v cargo >/dev/null || "$ROOT/scripts/need" cargo || exit
 
 # with_file NAME: adds standard input to each tag of a placed_project.
@@ -48,6 +48,24 @@ test_ways_to_link() {
     expect_varied "clang --ld-path=$(command -v ld.lld) -O2 main.c work.c" ./a.out
     # shellcheck disable=SC2016 # for the build's shell
     CC=$(command -v clang) expect_varied '$CC -O2 main.c work.c' ./a.out
+}
+
+test_cxx_and_fortran() {
+    cat >throws.cpp <<'END'
+#include <map>
+#include <stdexcept>
+#include <string>
+static const std::map<std::string, int> table{{"a", 1}};
+thread_local int calls;
+int main() { try { calls++; return table.at("b"); } catch (const std::out_of_range &) { return calls - 1; } }
+END
+    printf 'program sum\nprint *, 1 + 1\nend program\n' >sum.f90
+    for build in 'g++ -O2 throws.cpp' 'clang++ -O2 -fuse-ld=lld throws.cpp' 'gfortran -O2 sum.f90' \
+        'g++ -O2 -static throws.cpp' 'g++ -O2 -flto -fuse-ld=mold throws.cpp'; do
+        succeeds compare -r 2 --layouts 4 --build "$build" --run ./a.out . .
+        expect_text out 'across 4 layouts'
+        reject_text out 'moved together|ended early'
+    done
 }
 
 test_cmake() {
