@@ -1,5 +1,5 @@
-/* Counts the words in files. Build it with -Iolder or -Inewer to choose its header. */
-#include "streams.h"
+/* Counts the words in files. Build it with -Iolder or -Inewer to choose its <stdio.h>. */
+#include <stdio.h>
 
 static __attribute__((noinline)) int is_space(int c)
 {

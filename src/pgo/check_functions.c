@@ -97,7 +97,7 @@ static void check_flow(PgoCheck *check, Misfit misfit, const Counters *counters)
 {
     g_autofree gint64 *read = flow_solve(misfit.function, counters);
     g_autofree gint64 *sent = misfit.original ? flow_solve(misfit.original, counters) : NULL;
-    if (!read)
+    if (!counters || !read)
         return;
     if (!sent) {
         int arc = flow_impossible_arc(misfit.function, read);

@@ -139,18 +139,19 @@ static GHashTable *local_facts(Survey *survey, json_object *object)
 }
 
 static void count_difference(Survey *survey, const PgoObject *object, const char *key,
-                             const Fact *sent, const Fact *own)
+                             DifferenceKind kind, const char *sent, const char *own)
 {
-    const Fact *either = own ? own : sent;
-    char *identity = g_strdup_printf("%s\n%s", sent ? sent->shown : "", own ? own->shown : "");
+    char *identity = g_strdup_printf("%s\n%s", sent ? sent : "", own ? own : "");
     Difference *difference = g_hash_table_lookup(survey->found, identity);
     if (!difference) {
-        bool file = either->kind == DIFFERS_SOURCE || either->kind == DIFFERS_HEADER;
+        bool file = kind == DIFFERS_SOURCE || kind == DIFFERS_HEADER;
         difference = g_new(Difference, 1);
-        *difference = (Difference){.kind = either->kind,
-                                   .subject = g_strdup(file ? either->shown : key),
-                                   .sender = sent ? g_strdup(sent->shown) : NULL,
-                                   .receiver = own ? g_strdup(own->shown) : NULL};
+        *difference = (Difference){.kind = kind,
+                                   .subject = g_strdup(!file ? key
+                                                       : own ? own
+                                                             : sent),
+                                   .sender = g_strdup(sent),
+                                   .receiver = g_strdup(own)};
         g_ptr_array_add(survey->list, difference);
     }
     g_hash_table_insert(survey->found, identity, difference);
@@ -162,17 +163,19 @@ static void compare_facts(Survey *survey, const PgoObject *object, GHashTable *s
                           GHashTable *own)
 {
     GHashTableIter iterator;
-    void *key, *fact;
+    void *key;
+    const Fact *fact;
     g_hash_table_iter_init(&iterator, sent);
-    while (g_hash_table_iter_next(&iterator, &key, &fact)) {
+    while (g_hash_table_iter_next(&iterator, &key, (void **)&fact)) {
         const Fact *twin = g_hash_table_lookup(own, key);
-        if (!twin || !g_string_equal(((Fact *)fact)->value, twin->value))
-            count_difference(survey, object, key, fact, twin);
+        if (!twin || !g_string_equal(fact->value, twin->value))
+            count_difference(survey, object, key, fact->kind, fact->shown,
+                             twin ? twin->shown : NULL);
     }
     g_hash_table_iter_init(&iterator, own);
-    while (g_hash_table_iter_next(&iterator, &key, &fact))
+    while (g_hash_table_iter_next(&iterator, &key, (void **)&fact))
         if (!g_hash_table_contains(sent, key))
-            count_difference(survey, object, key, NULL, fact);
+            count_difference(survey, object, key, fact->kind, NULL, fact->shown);
 }
 
 static void survey_object(Survey *survey, const PgoObject *object)

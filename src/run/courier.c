@@ -137,8 +137,7 @@ bool courier_flush(Courier *courier, GError **error)
     if (courier->link.lost)
         return interrupt_check(error) && fail(error, "the connection was lost");
     errno = (int)reply.store_errno;
-    return !reply.store_errno ||
-           fail_errno(error, "cannot store files in %s at the far end", courier->root);
+    return !reply.store_errno || fail_errno(error, "cannot store files in %s", courier->root);
 }
 
 /* Others may be changing it meanwhile, so any time of change between our two looks will do. */

@@ -27,14 +27,15 @@ static Subject *far_side(Remote *remote, Subject *subject, GError **error)
 }
 
 /* Says where a failure happened, but names no host: the message may be saved. Always false. */
-static bool locate_failure(const Remote *remote, const Subject *subject, GError **error)
+static bool locate_failure(const Remote *remote, Subject *subject, GError **error)
 {
     if (!error || error_is_interrupt(*error))
         return false;
     g_autoptr(GError) cause = g_steal_pointer(error);
     if (via_is_lost(remote->via))
         return interrupt_check(error) && fail(error, "the connection of --via was lost");
-    bool few_files = !remote->place.in_place && !subject->recipe->build;
+    bool few_files = !remote->place.in_place && !subject->recipe->build &&
+                     g_hash_table_contains(remote->far_sides, subject);
     g_set_error(
         error, cause->domain, cause->code, "at the far end, %s%s", cause->message,
         few_files ? "\nOnly files that the commands name were sent; --send PATH adds others." : "");

@@ -91,6 +91,13 @@ test_failed_builds_and_trainings_leave_nothing() {
     expect_equal "$(echo *)" "err newer older out words.c"
 }
 
+test_an_ordinary_user_without_a_home() {
+    cp -R "$ROOT/examples/pgo/." .
+    expect_status 0 as_user pgo record --build 'gcc -O2 -Iolder words.c -o words' --train './words words.c'
+    expect_status 0 as_user pgo repair --profile profile --build 'gcc -O2 -Inewer words.c -o words'
+    expect_text out 'Repaired 1 function'
+}
+
 test_renamed_call_targets_are_repaired() {
     mkdir sender
     cat >sender/words.c <<'EOF'

@@ -1,4 +1,5 @@
 #!/bin/bash
+# shellcheck disable=SC2016 # the far shell expands these
 # --via and --jobs through local stand-ins; tests/full/remote.sh has a real sshd and Slurm.
 # shellcheck source=../support/harness.sh
 . "$(dirname "$0")/../support/harness.sh"

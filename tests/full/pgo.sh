@@ -43,4 +43,4 @@ for GCC in "${compilers[@]}"; do
     run_tests "$@" || status=1
     rm -rf "$SCRATCH"/test_*
 done
-exit $status
+[ $status = 0 ]

@@ -1,4 +1,5 @@
 #!/bin/bash
+# shellcheck disable=SC2016 # the far shell expands these
 # --via and --jobs through a real sshd and a real Slurm.
 here=$(dirname "$0")
 if [ -z "${SERVER_PACKAGES:-}" ]; then
@@ -41,7 +42,6 @@ int main(void)
     return fscanf(fopen("delay", "r"), "%d", &us) == 1 ? nap(us), 0 : 1;
 }
 EOF
-    # shellcheck disable=SC2016 # for the build's shell
     echo 'cc -shared -fPIC nap.c -o libnap.so && cc main.c -L. -lnap -Wl,-rpath,$PWD -o program' >make.sh
     printf 'out\nerr\n' >.gitignore
     for commit in first second slow fourth last; do

@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# shellcheck disable=SC2164 # tests run under set -e
 # Each reason for which GCC refuses a profile, made with the compiler in $GCC. Every test holds our
 # finding against what that compiler itself says when it uses the profile.
 export LC_ALL=C
@@ -152,13 +153,13 @@ test_plain_names_under_a_profile_folder() {
     cd receiver
     local build="${GCC##*/} -O2 -Iolder -c words.c -fprofile-use="
     PATH=$(dirname "$(command -v "$GCC")"):$PATH
-    $build../sender 2>said
+    sh -c "$build../sender" 2>said
     expect_text said 'profile count data file not found'
     succeeds pgo check --profile ../sender --build "$build../sender" --json
     expect_findings missing:null
     expect_json '.findings[0].evidence | test("GCC looks for ../sender/#.*#receiver#words.gcda")'
     succeeds pgo repair --profile ../sender --build "$build../sender" -o ../repaired
-    $build../repaired 2>said
+    sh -c "$build../repaired" 2>said
     expect_equal "$(cat said)" ""
     succeeds pgo check --profile ../repaired --build "$build../repaired" --json
     expect_findings
@@ -205,9 +206,9 @@ test_record_names_the_header() {
     PATH=$(dirname "$(command -v "$GCC")"):$PATH
     cp -R "$ROOT/examples/pgo" sender
     cp -R sender receiver
-    cp sender/older/streams.h sender
-    cp receiver/newer/streams.h receiver
-    local build="${GCC##*/} -O2 -c words.c && ${GCC##*/} words.o -o words"
+    cp sender/older/stdio.h sender
+    cp receiver/newer/stdio.h receiver
+    local build="${GCC##*/} -O2 -I. -c words.c && ${GCC##*/} words.o -o words"
     cd sender
     succeeds pgo record --build "$build" --train './words words.c' -o ../sent
     expect_equal "$(cd ../sent && echo *)" "whyslower-pgo.json words.gcda words.gcno"
@@ -215,11 +216,11 @@ test_record_names_the_header() {
     cd ../receiver
     succeeds pgo check --profile ../sent --build "$build" --json
     expect_findings other-edges:count_words
-    expect_json '[.differences[] | [.kind, .subject]] == [["header", "streams.h"]]'
+    expect_json '[.differences[] | [.kind, .subject]] == [["header", "stdio.h"]]'
     succeeds pgo check --profile ../sent --build "${build/-O2/-O0 -DSPEED=1}" --json
     expect_json '[.differences[] | select(.kind == "flag") | [.sender, .receiver]]
                  == [[null, "-DSPEED=1"], ["-O2", "-O0"]]'
-    compile_in . -O2
+    compile_in . -O2 -I.
     succeeds pgo check --profile ../sent --notes . --json
-    expect_json '[.differences[].subject] == ["streams.h"]'
+    expect_json '[.differences[].subject] == ["stdio.h"]'
 }
