@@ -18,8 +18,9 @@ void parcel_clear(Parcel *parcel)
 
 bool is_system_path(const char *path)
 {
-    static const char *const folders[] = {"/bin", "/dev",  "/etc",  "/lib", "/lib64", "/proc",
-                                          "/run", "/sbin", "/snap", "/sys", "/usr"};
+    static const char *const folders[] = {"/bin",  "/dev", "/etc",  "/lib", "/lib64",
+                                          "/nix",  "/opt", "/proc", "/run", "/sbin",
+                                          "/snap", "/sys", "/usr"};
     for (size_t i = 0; i < G_N_ELEMENTS(folders); i++)
         if (path_within(path, folders[i]))
             return !path_within(path, "/dev/shm") && !path_within(path, "/usr/src");

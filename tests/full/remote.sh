@@ -116,7 +116,7 @@ test_a_cancelled_allocation_keeps_what_was_measured() {
 
 test_a_kill_leaves_nothing_at_the_far_end() {
     for via in "$SSH" srun; do
-        "$WHYSLOWER" compare --via "$via" --show-output 'echo running; sleep 600' 'echo running; sleep 600' 2>err &
+        "$WHYSLOWER" compare --via "$via" --show-output 'echo running; sleep 600' 'echo running; sleep 600' >out 2>err &
         wait_for "The run" grep running err
         kill -KILL $!
         wait $! || true
@@ -128,7 +128,7 @@ test_ctrl_c_at_the_terminal_still_cleans_up() {
     set -m
     for via in "$SSH" srun; do
         "$WHYSLOWER" compare --via "$via" --show-output -c 'echo cleaned' \
-            'echo running; sleep 600' 'echo running; sleep 600' 2>err &
+            'echo running; sleep 600' 'echo running; sleep 600' >out 2>err &
         wait_for "The run" grep running err
         kill -INT -- -$!
         local status=0
