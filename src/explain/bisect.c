@@ -135,35 +135,6 @@ static void explain_ends(Report *report, const Bisection *bisection, const Lineu
                       phrase);
 }
 
-static void chart_levels(Report *report, const Bisection *bisection, const Lineup *lineup)
-{
-    const GPtrArray *line = bisection->lines->pdata[0];
-    g_autofree Effect *levels = trials_levels(bisection->trials, line->pdata[0]);
-    Chart *chart =
-        report_chart(report, "Against GOOD",
-                     lineup->versions ? "versions after GOOD" : "commits after GOOD", UNIT_RATIO);
-    Trace *trace = chart_trace(chart, "measured", TRACE_POINTS);
-    for (guint i = 0; i < line->len; i++) {
-        const Candidate *commit = line->pdata[i];
-        if (commit->node < 0 || !isfinite(levels[commit->node].error))
-            continue;
-        double ratio = exp(levels[commit->node].change);
-        trace_add(trace, (Point){i, ratio});
-        json_object *entry = json_append_object(report->document, "levels");
-        json_set_text(entry, "commit", commit->id);
-        json_set_integer(entry, "index", i);
-        json_set_number(entry, "ratio", ratio);
-    }
-    for (guint i = 0; i < bisection->shifts->len; i++) {
-        const Shift *shift = &g_array_index(bisection->shifts, Shift, i);
-        g_autofree char *name = name_at(lineup, shift, shift->to);
-        guint position = 0;
-        const Candidate *seen = shift->merge ? shift->merge : shift_commit(shift, shift->to);
-        if (shift->kind == SHIFT_COMMIT && g_ptr_array_find((GPtrArray *)line, seen, &position))
-            chart_mark(chart, position, name);
-    }
-}
-
 static void explain_skipped(Report *report, const Bisection *bisection, const Lineup *lineup)
 {
     const Candidate *first = NULL;
@@ -231,6 +202,7 @@ void explain_bisection(Report *report, const Bisection *bisection, const Lineup 
     explain_ends(report, bisection, lineup);
     if (bisection->searched)
         chart_levels(report, bisection, lineup);
+    chart_posteriors(report, bisection, lineup);
     explain_skipped(report, bisection, lineup);
     if (bisection->searched && finished)
         explain_coverage(report, bisection, lineup);

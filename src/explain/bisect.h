@@ -16,6 +16,11 @@ char *lineup_name(const Lineup *lineup, const char *id);
 void explain_bisection(Report *report, const Bisection *bisection, const Lineup *lineup,
                        bool finished);
 
+/* Parts of that: the measured commits of the main line, also as the document's `levels`, and
+ * for the HTML page the posteriors. */
+void chart_levels(Report *report, const Bisection *bisection, const Lineup *lineup);
+void chart_posteriors(Report *report, const Bisection *bisection, const Lineup *lineup);
+
 /* Two lines for the live status: the posterior drawn, and its likeliest part in words. */
 char *describe_posterior(const Posterior *posterior, const Lineup *lineup);
 

@@ -39,6 +39,7 @@ Bisection *bisection_new(Trials *trials, char *const *ids, BisectPlan plan)
     bisection->plan = plan;
     bisection->lines = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     bisection->shifts = g_array_new(false, false, sizeof(Shift));
+    bisection->posteriors = g_ptr_array_new_with_free_func((GDestroyNotify)posterior_free);
     guint commits = add_line(bisection, ids)->len - 1;
     bisection->spacing = ceil((double)commits / MAX(1, plan.probes));
     return bisection;
@@ -48,6 +49,7 @@ void bisection_free(Bisection *bisection)
 {
     g_ptr_array_unref(bisection->lines);
     g_array_unref(bisection->shifts);
+    g_ptr_array_unref(bisection->posteriors);
     g_free(bisection);
 }
 
@@ -134,6 +136,8 @@ static bool resolve(Walk *walk, guint from, guint to, GError **error)
         locate_step(walk->trials, walk->line, from, to, bisection->plan.watcher, &found, error);
     if (bisection->plan.watcher.show)
         bisection->plan.watcher.show(NULL, bisection->plan.watcher.data);
+    if (walk->line == bisection->lines->pdata[0] && (!ok || found.kind == LOCATED_STEP))
+        g_ptr_array_add(bisection->posteriors, posterior_new(walk->trials, walk->line, from, to));
     Shift shift = {SHIFT_VAGUE,
                    walk->line,
                    found.place.from,

@@ -40,6 +40,7 @@ typedef struct {
     GPtrArray *lines;       /* each of Candidate, oldest first; the main line is the first */
     const Comparison *ends; /* NULL until it has ended */
     GArray *shifts;         /* oldest first */
+    GPtrArray *posteriors;  /* as each search of the main line for one step ended */
     Shift pending;          /* where the search stood when it was cut short, if `line` is set */
     guint spacing;          /* no more commits than this lie between two that were checked */
     double sensitivity;     /* the log ratio that the weakest of those checks looked for */

@@ -38,11 +38,12 @@ test_finds_the_commit_past_broken_ones_and_leaves_the_checkout() {
     echo 300 >main.pages && commit slow f bad
     echo 7 >main.pages && echo new >untracked
     before=$(git status --porcelain && git worktree list && cksum .git/index .git/HEAD)
-    succeeds bisect "${search[@]}" good bad --export-json ../result.json
+    succeeds bisect "${search[@]}" good bad --export-json ../result.json --export-html ../page
     expect_equal "$(cksum .git/index .git/HEAD)" "$(tail -n 2 <<<"$before")"
     expect_equal "$(git status --porcelain && git worktree list)" "$(head -n -2 <<<"$before")"
     expect_text out "Commit .?$(git rev-parse --short=10 slow).? made it"
     expect_text out 'Subject of slow'
+    expect_text ../page 'Posterior probability'
     cp ../result.json out
     expect_culprits slow
     expect_json '.culprits[0] | .probability > 0.95 and .ratio > 1.5'
