@@ -62,8 +62,12 @@ static Journal *open_journal(const Invocation *invocation, Recipe *const ends[2]
         return g_steal_pointer(&journal);
     /* The build cache knows when the toolchain, the environment or a directory has changed. */
     bool stale = ends[0]->build && !build_is_cached(ends[0]) && !build_is_cached(ends[1]);
-    if ((stale || arguments_given(invocation->arguments, "restart")) &&
-        !journal_clear(journal, error))
+    bool restart = arguments_given(invocation->arguments, "restart");
+    if (stale && !restart)
+        report_note(invocation->report,
+                    "An earlier attempt was not resumed, because its builds are gone or the "
+                    "toolchain or the environment has changed.");
+    if ((stale || restart) && !journal_clear(journal, error))
         return NULL;
     return g_steal_pointer(&journal);
 }

@@ -114,9 +114,20 @@ test_resumes_after_a_signal() {
         [ "$status" != INT:130 ] || expect_text out 'the same command resumes'
         succeeds bisect "${search[@]}" good bad --json
         expect_culprits slow
-        expect_json '.effort.resumed_pairs >= 6'
+        # Very short runs are measured in blocks, and the block in progress dies with a kill.
+        expect_json '.effort.resumed_pairs >= 1'
     done
     expect_equal "$(find "$XDG_CACHE_HOME" -name '*.jsonl')" ''
+}
+
+test_a_changed_environment_is_not_resumed() {
+    new_repository
+    echo 300 >main.pages && commit bad
+    search+=(--prepare "echo >>$PWD/../count; [ \$(wc -l <$PWD/../count) != 7 ]")
+    fails_with 1 bisect "${search[@]}" good bad
+    CFLAGS=-O3 succeeds bisect "${search[@]}" good bad --json
+    expect_culprits bad
+    expect_json '.effort.resumed_pairs == 0 and any(.notes[]; test("not resumed"))'
 }
 
 test_versions() {
