@@ -329,11 +329,15 @@ void benchmark_set_finish(BenchmarkSet *set)
 
 bool benchmark_set_choose_metric(BenchmarkSet *set, const char *metric, GError **error)
 {
+    /* The names of our own metrics stand for the files' too: "wall", "cpu", "user". */
+    g_autofree char *alias =
+        g_str_equal(metric, "wall") ? g_strdup("time") : g_strconcat(metric, " time", NULL);
     g_autoptr(GPtrArray) known = g_ptr_array_new();
     bool found = false;
     for (guint i = 0; i < set->benchmarks->len; i++) {
         Benchmark *benchmark = set->benchmarks->pdata[i];
-        benchmark->secondary = g_ascii_strcasecmp(benchmark->measure.metric, metric) != 0;
+        benchmark->secondary = g_ascii_strcasecmp(benchmark->measure.metric, metric) != 0 &&
+                               g_ascii_strcasecmp(benchmark->measure.metric, alias) != 0;
         found |= !benchmark->secondary;
         if (known->len < 20 && !g_ptr_array_find(known, benchmark->measure.metric, NULL))
             g_ptr_array_add(known, (char *)benchmark->measure.metric);

@@ -96,7 +96,7 @@ bool suite_plan_check(const SuitePlan *plan, GError **error)
 
 static void substitute(Recipe *recipe, const char *name, const char *value)
 {
-    /* The build stays as it was, so that every entry finds the same one in the cache. */
+    /* Both sides are built alike. */
     char *kept[] = {g_steal_pointer(&recipe->build), g_steal_pointer(&recipe->train)};
     recipe_substitute(recipe, name, value);
     g_clear_pointer(&recipe->parameters, g_strfreev);
@@ -139,7 +139,7 @@ static void describe_entry(const SuitePlan *plan, const SuiteSection *section, S
             metric_parse(metric, &policy->metric, NULL);
         return;
     }
-    entry->output.metric = g_strcmp0(metric, "wall") == 0 ? NULL : g_strdup(metric);
+    entry->output.metric = g_strdup(metric);
     entry->output.better = g_strdup(setting(plan, section, "better"));
     entry->output.scratch = writes_to_scratch(plan, section);
     entry->output.path = entry->output.scratch
@@ -147,54 +147,57 @@ static void describe_entry(const SuitePlan *plan, const SuiteSection *section, S
                              : g_strdup(setting(plan, section, "results"));
 }
 
-/* Setup commands wait until the Subjects know their directories. `inside` has one flag a side. */
-static GPtrArray *open_sides(const SuitePlan *plan, const GPtrArray *recipes, const bool *inside,
-                             GError **error)
-{
-    g_autoptr(GPtrArray) setups = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i < 2; i++)
-        g_ptr_array_add(setups, g_steal_pointer(&((Recipe *)recipes->pdata[i])->setup));
-    g_autoptr(GPtrArray) subjects = sides_open(plan->lab, recipes, error);
-    for (guint i = 0; subjects && i < 2; i++) {
-        Subject *subject = subjects->pdata[i];
-        subject->recipe->setup = g_steal_pointer(&setups->pdata[i]);
-        if (inside[i])
-            subject->directory = g_canonicalize_filename(side_of(plan, i)->side, NULL);
-    }
-    return subjects && hooks_set_up(plan->lab, subjects, error) ? g_steal_pointer(&subjects) : NULL;
-}
-
-static void open_entry(const SuitePlan *plan, const SuiteSection *section, SuiteEntry *entry)
+/* Entries run in the copies that `whole` had built, whatever their own environment. */
+static bool open_entry(const SuitePlan *plan, const SuiteSection *section, const GPtrArray *whole,
+                       SuiteEntry *entry, GError **error)
 {
     g_autoptr(GPtrArray) recipes = recipes_new();
-    bool inside[2];
-    for (guint i = 0; i < 2; i++) {
+    for (guint i = 0; i < 2; i++)
         g_ptr_array_add(recipes, recipe_for(plan, section, entry, side_of(plan, i)));
-        inside[i] = runs_inside(plan, section, side_of(plan, i));
+    g_autoptr(GPtrArray) subjects = subjects_new();
+    for (guint i = 0; i < 2; i++) {
+        const Subject *side = whole->pdata[i];
+        Subject *subject =
+            subject_new(recipes->pdata[i], side->label, recipes_need_shell(recipes), error);
+        if (!subject)
+            return false;
+        g_ptr_array_add(subjects, subject);
+        subject->commit = g_strdup(side->commit);
+        if (side->recipe->build)
+            subject->directory = g_strdup(side->directory);
+        else if (runs_inside(plan, section, side_of(plan, i)))
+            subject->directory = g_canonicalize_filename(side_of(plan, i)->side, NULL);
     }
-    GPtrArray *subjects = open_sides(plan, recipes, inside, &entry->failure);
-    entry->finished = !subjects;
-    if (subjects)
-        g_ptr_array_extend_and_steal(entry->subjects, subjects);
+    if (!hooks_set_up(plan->lab, subjects, error))
+        return false;
+    g_ptr_array_extend_and_steal(entry->subjects, g_steal_pointer(&subjects));
+    return true;
 }
 
 /* Builds the sides, and runs the setup commands that are the whole suite's. */
 static GPtrArray *open_whole(const SuitePlan *plan, GError **error)
 {
     g_autoptr(GPtrArray) recipes = recipes_new();
-    bool inside[2];
+    g_autoptr(GPtrArray) setups = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < 2; i++) {
-        const Recipe *side = side_of(plan, i);
-        Recipe *recipe = recipe_copy(side);
+        Recipe *recipe = recipe_copy(side_of(plan, i));
         g_ptr_array_add(recipes, recipe);
-        inside[i] = !side->build && g_file_test(side->side, G_FILE_TEST_IS_DIR) &&
-                    !mentions(side->setup, "{side}");
-        substitute(recipe, "side", side->side);
-        char **command = side->build ? &recipe->run : &recipe->side;
+        substitute(recipe, "side", side_of(plan, i)->side);
+        g_ptr_array_add(setups, g_steal_pointer(&recipe->setup)); /* until there is a directory */
+        char **command = recipe->build ? &recipe->run : &recipe->side;
         g_free(*command);
         *command = g_strdup("true"); /* never run */
     }
-    return open_sides(plan, recipes, inside, error);
+    g_autoptr(GPtrArray) subjects = sides_open(plan->lab, recipes, error);
+    for (guint i = 0; subjects && i < 2; i++) {
+        Subject *subject = subjects->pdata[i];
+        const Recipe *side = side_of(plan, i);
+        subject->recipe->setup = g_steal_pointer(&setups->pdata[i]);
+        if (!side->build && g_file_test(side->side, G_FILE_TEST_IS_DIR) &&
+            !mentions(side->setup, "{side}") && !mentions(side->cleanup, "{side}"))
+            subject->directory = g_canonicalize_filename(side->side, NULL);
+    }
+    return subjects && hooks_set_up(plan->lab, subjects, error) ? g_steal_pointer(&subjects) : NULL;
 }
 
 bool suite_plan_run(const SuitePlan *plan, Suite *suite, GError **error)
@@ -206,7 +209,7 @@ bool suite_plan_run(const SuitePlan *plan, Suite *suite, GError **error)
         const SuiteSection *section = plan->file->benchmarks->pdata[i];
         SuiteEntry *entry = suite_add(suite, section->name, &plan->lab->policy);
         describe_entry(plan, section, entry);
-        open_entry(plan, section, entry);
+        entry->finished = !open_entry(plan, section, whole, entry, &entry->failure);
     }
     suite_run(suite, plan->lab);
     for (guint i = 0; i < suite->entries->len; i++) {
