@@ -75,6 +75,7 @@ static bool run_suite(Invocation *invocation, GError **error)
         .recipes = recipes,
         .harnesses =
             arguments_given(arguments, "harness") || suite_section_flag(file->defaults, "harness"),
+        .lockstep = invocation->lab.policy.lockstep,
         .remote = arguments_given(arguments, "via"),
     };
     return suite_plan_check(&plan, error) && run_plan(invocation, &plan, error);

@@ -78,7 +78,9 @@ guint explain_suite(Report *report, const Suite *suite, const Policy *policy)
         card.labels[side] = ((Subject *)first->subjects->pdata[side])->label;
     explain_scorecard(report, &card, policy, true);
     if (suite->card->matches->len)
-        report_text(report, "Measured in interleaved pairs for %s.",
+        report_text(report,
+                    "Measured in interleaved pairs for %s. The columns are means; a change is "
+                    "judged pair by pair, so noise may set the two apart.",
                     format_seconds(suite->elapsed_s).text)
             ->tone = TONE_QUIET;
     add_limits(report, suite);

@@ -7,10 +7,9 @@
 #include "measure/jobs.h"
 #include <math.h>
 
-/* A turn lasts at least this long, so that caches are not cold for most runs. */
-static const double turn_s = 0.25;
-/* How much more of the time a benchmark gets while it looks slower. */
-static const double suspect_weight = 4;
+/* A turn lasts about this long, so that caches are not cold for most runs; less if time is short.
+ */
+static const double longest_turn_s = 0.25, least_turns_each = 5;
 
 static void entry_free(void *data)
 {
@@ -65,22 +64,30 @@ static guint pairs_of(const SuiteEntry *entry)
     return entry->comparison ? dataset_pairs(entry->comparison->dataset) : 0;
 }
 
-static bool is_suspect(const Verdict *verdict, const Policy *policy)
+/* A gate's first duty is to catch regressions, so a likely one gets many times the usual share of
+ * the time, and a benchmark that cannot be one gets less. */
+static double weight_of(const Verdict *verdict, const Policy *policy)
 {
-    return !verdict->settled && verdict->ratio > 1 + policy->threshold;
+    if (verdict->settled || verdict->high <= 1 + policy->threshold)
+        return 0.25;
+    if (!(verdict->ratio > 1 + policy->threshold))
+        return 1;
+    bool halfway_there = verdict->low * verdict->ratio > 1;
+    return halfway_there ? 16 : 4;
 }
 
-static bool looks_slower(const SuiteEntry *entry)
+static double entry_weight(const SuiteEntry *entry)
 {
     if (entry->comparison)
-        return is_suspect(&entry->comparison->verdicts[1], &entry->policy);
+        return weight_of(&entry->comparison->verdicts[1], &entry->policy);
+    double weight = 0.25;
     const GPtrArray *tracks = harness_tracks(entry->harness);
     for (guint i = 0; i < tracks->len; i++) {
         const Track *track = tracks->pdata[i];
-        if (track_is_gated(track) && is_suspect(&track->verdict, &entry->policy))
-            return true;
+        if (track_is_gated(track))
+            weight = fmax(weight, weight_of(&track->verdict, &entry->policy));
     }
-    return false;
+    return weight;
 }
 
 static Policy shared_policy(const Suite *suite, const SuiteEntry *entry)
@@ -158,8 +165,7 @@ static SuiteEntry *choose(const Worker *worker, guint *undecided)
         bool owed = pairs_of(entry) < entry->policy.min_pairs;
         if (entry->finished || (overtime && !owed))
             continue;
-        double share = owed ? -1 / (1 + entry->elapsed_s)
-                            : entry->elapsed_s / (looks_slower(entry) ? suspect_weight : 1);
+        double share = owed ? -1 / (1 + entry->elapsed_s) : entry->elapsed_s / entry_weight(entry);
         if (share < least)
             chosen = entry, least = share;
     }
@@ -182,6 +188,8 @@ static bool measure(const Lab *lab, guint index, void *data, GError **error G_GN
     Worker worker = *(Worker *)data;
     worker.first = index;
     guint undecided;
+    double turn_s = fmin(longest_turn_s, worker.suite->total_time_s /
+                                             (least_turns_each * worker.suite->entries->len));
     for (SuiteEntry *entry; !interrupt_requested() && (entry = choose(&worker, &undecided));) {
         show_progress(&worker, entry, undecided);
         double until_s = entry->elapsed_s + turn_s;

@@ -76,6 +76,8 @@ static bool check_entry(const SuitePlan *plan, const SuiteSection *section, GErr
     if (plan->remote && (setting(plan, section, "results") || writes_to_scratch(plan, section)))
         return fail_usage(error, "with --via, a harness must print its results; add `&& cat FILE` "
                                  "to its command and set `harness = true`");
+    if (plan->lockstep && is_harness(plan, section))
+        return fail_usage(error, "--lockstep would pause a harness while its own clock runs");
     Metric parsed;
     return !metric || is_harness(plan, section) || metric_parse(metric, &parsed, error);
 }

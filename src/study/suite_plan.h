@@ -10,7 +10,7 @@ typedef struct {
     const Lab *lab;
     const char *scratch; /* a private folder, for harnesses' results */
     bool harnesses;      /* entries are harnesses unless they say otherwise */
-    bool remote;
+    bool remote, lockstep;
 } SuitePlan;
 
 /* Finds the faults of every entry, and runs nothing. */

@@ -79,10 +79,13 @@ static void test_time_goes_to_the_undecided(void)
 
 static void test_short_budget_favours_the_suspect(void)
 {
-    g_autoptr(Suite) suite = run_gate(1, 1.05, 0, 80);
-    g_assert_true(suite->out_of_time);
-    g_assert_cmpfloat(suite->elapsed_s, <, 81);
-    g_assert_cmpfloat(comparison_at(suite, REGRESSED)->elapsed_s, >, 1.5 * 80 / BENCHMARKS);
+    /* Shared evenly, this is 11 pairs each, which are too few. */
+    for (guint32 seed = 1; seed <= GATES / 2; seed++) {
+        g_autoptr(Suite) suite = run_gate(seed, 1.05, 0, 48);
+        g_assert_true(suite->out_of_time);
+        g_assert_cmpfloat(suite->elapsed_s, <, 49);
+        g_assert_cmpint(scorecard_at(suite->card, REGRESSED)->verdict.word, ==, VERDICT_SLOWER);
+    }
     g_autoptr(Suite) hurried = run_gate(1, 1, 0, 0);
     for (guint i = 0; i < BENCHMARKS; i++)
         g_assert_cmpuint(scorecard_at(hurried->card, i)->verdict.pairs, >=, 6);
