@@ -10,7 +10,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     g_autoptr(GString) text = g_string_new_len((const char *)data, (gssize)size);
-    g_autoptr(SuiteFile) suite = suite_file_parse(text->str, "input", NULL);
+    G_GNUC_UNUSED g_autoptr(SuiteFile) suite = suite_file_parse(text->str, "input", NULL);
     g_autoptr(json_object) saved = NULL;
     g_autoptr(GError) error = NULL;
     g_autoptr(BenchmarkSet) set =
