@@ -10,6 +10,7 @@ from typing import Any
 from common import hyperfine, print_table, trials, whyslower, work_folder
 
 FOLDER = work_folder("suite")
+Gate = tuple[set[str], float]  # the benchmarks that were called slower, and the seconds taken
 GATE_SECONDS = 12
 REGRESSED = "md5sum 4"
 # Each program, its arguments, and the lines of input that take it a few milliseconds.
@@ -45,7 +46,7 @@ def make_side(side: str, extra_work: float) -> dict[str, str]:
     return commands
 
 
-def our_gate(new: str) -> tuple[set[str], float]:
+def our_gate(new: str) -> Gate:
     options = ["--fail-if", "slower", "--total-time", str(GATE_SECONDS)]
     run = whyslower("suite", "old", new, *options, cwd=FOLDER, statuses=(0, 3))
     gated = [entry for entry in run.document["comparisons"] if not entry.get("aside")]
@@ -58,19 +59,20 @@ def looks_slower(old: dict[str, Any], new: dict[str, Any]) -> bool:
     return new["mean"] - old["mean"] > max(2.05 * error, 0.02 * old["mean"])
 
 
-def peer_gate(commands: dict[str, str], new: str) -> tuple[set[str], float]:
-    lines = [command.format(side=side) for command in commands.values() for side in ("old", new)]
+def peer_gate(commands: dict[str, str], new: str) -> Gate:
+    lines = [line.replace("{side}", side) for line in commands.values() for side in ("old", new)]
     run = hyperfine("-N", "--warmup=1", "--runs=15", *lines, cwd=FOLDER)
     results = run.document["results"]
     pairs = zip(commands, results[::2], results[1::2])
     return {name for name, old, later in pairs if looks_slower(old, later)}, run.seconds
 
 
-def row(tool: str, unchanged: list[tuple[set[str], float]], changed: list[tuple[set[str], float]]) -> list[str]:
+def row(tool: str, unchanged: list[Gate], changed: list[Gate]) -> list[str]:
     failed = sum(bool(slower) for slower, _ in unchanged)
     caught = sum(REGRESSED in slower for slower, _ in changed)
     seconds = statistics.median(seconds for _, seconds in unchanged + changed)
-    return [tool, f"{failed} of {len(unchanged)}", f"{caught} of {len(changed)}", f"{seconds:.1f} s"]
+    counts = [f"{failed} of {len(unchanged)}", f"{caught} of {len(changed)}"]
+    return [tool, *counts, f"{seconds:.1f} s"]
 
 
 def main() -> None:

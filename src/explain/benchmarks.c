@@ -134,7 +134,8 @@ static void add_figures(Table *table, const BenchmarkSet *set, const Benchmark *
     }
     for (guint i = 0; i < extras->len; i++) {
         const Benchmark *extra = benchmark_set_find(set, benchmark->name, extras->pdata[i]);
-        value_cell(table, TONE_QUIET, extra ? extra->summary.mean : NAN, extra);
+        table_cell(table, TONE_QUIET, "%s",
+                   extra ? format_measured(extra->summary.mean, &extra->measure).text : "");
     }
 }
 

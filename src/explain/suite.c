@@ -26,7 +26,7 @@ static guint add_errors(Report *report, const Suite *suite)
         const SuiteEntry *entry = suite->entries->pdata[i];
         /* The first failure is also the command's error, which is printed whole. */
         if (entry->failure)
-            add_error(report, *entry->name ? entry->name : "the harness", entry->failure->message,
+            add_error(report, *entry->name ? entry->name : "harness", entry->failure->message,
                       entry->failure != suite_first_failure(suite));
     }
     /* A benchmark that the change broke must not pass for one that did not get slower. */

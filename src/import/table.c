@@ -259,8 +259,14 @@ static void read_layout(Layout *layout)
 void table_read(Reader *reader, const char *text, size_t size)
 {
     g_autoptr(CsvTable) table = csv_table_parse(text, size, reader->file, &reader->fault);
-    if (!table)
+    if (!table) {
+        /* It may not have been meant as a table at all. */
+        char *cause = reader->fault->message;
+        reader->fault->message = g_strconcat(
+            cause, size ? " (read as CSV, since it is in no other known format)" : NULL, NULL);
+        g_free(cause);
         return;
+    }
     g_autoptr(GHashTable) processes = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) parameters = g_array_new(false, false, sizeof(int));
     Layout layout = {
