@@ -82,7 +82,7 @@ static double read_with(const char *text, char decimal, char thousands, const ch
 
 bool numeral_read(const char *text, Numeral *numeral)
 {
-    const char *end = NULL;
+    const char *end = text;
     numeral->with_point = read_with(text, '.', ',', &end);
     numeral->with_comma =
         strpbrk(text, ".,") ? read_with(text, ',', '.', &end) : numeral->with_point;
