@@ -229,7 +229,7 @@ static void compare_labels(Report *report, const Warmup *warmup, const Contrast 
     for (guint i = 0; i < 2; i++) {
         const HotMethod *method = curve_late_method(contrast->curves[i]);
         codes[i] = method ? hot_method_last_stint(method)->code : NULL;
-        if (!codes[i] || !codes[i]->bytes)
+        if (!codes[i])
             return;
     }
     const char *first = contrast->curves[0]->name, *second = contrast->curves[1]->name;
@@ -240,17 +240,26 @@ static void compare_labels(Report *report, const Warmup *warmup, const Contrast 
                     first, second, codes[0]->method);
         return;
     }
-    g_autoptr(JitDiff) diff =
-        jit_diff_new(view_of(warmup, contrast->curves[0]), view_of(warmup, contrast->curves[1]));
-    if (!diff)
+    g_autoptr(JitDiff) diff = codes[0]->bytes && codes[1]->bytes
+                                  ? jit_diff_new(view_of(warmup, contrast->curves[0]),
+                                                 view_of(warmup, contrast->curves[1]))
+                                  : NULL;
+    if (!diff) {
+        report_text(
+            report,
+            "The compile log lacks the machine code of `%s` or `%s`, so it was not compared.",
+            codes[0]->method, codes[1]->method);
         return;
+    }
     FunctionPair pair = jit_diff_compare(diff, codes[0], codes[1]);
     bool changed = pair.status == FUNCTION_CHANGED;
     json_set_text(document_add_function(report, &pair), "against", codes[0]->method);
-    report_text(
-        report, "%s (`%s`) and %s (`%s`) %s%s.", first, codes[0]->method, second, codes[1]->method,
-        changed ? "run different machine code: " : "run the same machine code, at two addresses",
-        change_phrase(pair.change));
+    report_text(report, "%s (`%s`) and %s (`%s`) %s%s.", first, codes[0]->method, second,
+                codes[1]->method,
+                pair.change == CHANGE_UNSURE ? "may or may not run the same machine code: "
+                : changed                    ? "run different machine code: "
+                                             : "run the same machine code, at two addresses",
+                change_phrase(pair.change));
     if (changed)
         explain_jit_codes(report, diff, codes[0], codes[1]);
     else if (verdict_differs(&contrast->steady) || contrast->spread.apart)

@@ -2,6 +2,7 @@
 
 #include "base/embedded.h"
 #include "base/files.h"
+#include "jit/mender.h"
 #include "jit/readers.h"
 
 #include <string.h>
@@ -16,6 +17,7 @@ struct JitRecorder {
     TempDir *folder;
     char *logs; /* inside the folder */
     TickScale scale;
+    Mender *mender; /* or NULL */
 };
 
 void subject_set_variable(Subject *subject, const char *name, const char *format, ...)
@@ -74,6 +76,7 @@ static bool switch_logs_on(JitRecorder *recorder, GError **error)
     case RUNTIME_JULIA:
         subject_set_variable(subject, "ENABLE_JITPROFILING", "1");
         subject_set_variable(subject, "JITDUMPDIR", "%s", recorder->logs);
+        recorder->mender = mender_start(recorder->logs);
         return true;
     default:
         return log_node(recorder, error);
@@ -109,6 +112,7 @@ void jit_recorder_free(JitRecorder *recorder)
 {
     if (!recorder)
         return;
+    g_clear_pointer(&recorder->mender, mender_stop);
     jit_log_free(jit_recorder_collect(recorder)); /* HotSpot's maps lie outside the folder */
     subject_unref(recorder->subject);
     temp_dir_free(recorder->folder);
@@ -163,6 +167,7 @@ JitLog *jit_recorder_collect(JitRecorder *recorder)
     g_autoptr(GPtrArray) names = tree_list(recorder->logs, NULL);
     for (guint i = 0; names && i < names->len; i++)
         take_file(recorder, log, names->pdata[i]);
+    jit_log_drop_blanks(log);
     runtime_name_log(recorder->runtime, log);
     return log;
 }

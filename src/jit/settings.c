@@ -10,7 +10,7 @@ const TierSetting tier_settings[] = {
     {RUNTIME_DOTNET, "DOTNET_TieredPGO=0", "skip the instrumented tier", PROOF_ABSENT,
      "Instrumented"},
     {RUNTIME_DOTNET, "DOTNET_TC_CallCountThreshold=2 DOTNET_TC_CallCountingDelayMs=0",
-     "promote sooner", PROOF_MORE, "Tier1$"},
+     "promote sooner", PROOF_MORE, "Tier1$|Instrumented"},
     {RUNTIME_HOTSPOT, "-Xint", "interpret only", PROOF_ABSENT, "tier"},
     {RUNTIME_HOTSPOT, "-XX:TieredStopAtLevel=1", "stop at C1", PROOF_ABSENT, "tier [234]"},
     {RUNTIME_HOTSPOT, "-XX:-TieredCompilation", "skip C1", PROOF_ABSENT, "tier [123]"},
@@ -105,7 +105,7 @@ Effect tier_setting_effect(const TierSetting *setting, const JitLog *usual, cons
 {
     guint64 before = evidence_in(setting, usual, hot), after = evidence_in(setting, forced, hot);
     if (setting->proof == PROOF_MORE)
-        return after > before + before / 2 + 2 ? EFFECT_SEEN : EFFECT_NOT_SEEN;
+        return after > before + before / 4 + 2 ? EFFECT_SEEN : EFFECT_NOT_SEEN;
     if (before == 0)
         return EFFECT_NOTHING_TO_CHANGE;
     bool seen = setting->proof == PROOF_OTHER_CODE ? after != before : after == 0;
