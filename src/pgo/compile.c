@@ -55,20 +55,10 @@ static bool has_any_prefix(const char *word, const char *const *prefixes)
 
 static bool leaves_code_alone(const char *word)
 {
-    static const char *const prefixes[] = {"-quiet",
-                                           "-W",
-                                           "-M",
-                                           "-fprofile-",
-                                           "-ftest-coverage",
-                                           "-fdiagnostics-",
-                                           "-fdump-",
-                                           "-fopt-info",
-                                           "-fpch-preprocess",
-                                           "-fbranch-probabilities",
-                                           "-frandom-seed",
-                                           "-aux-info",
-                                           "--output-pch",
-                                           NULL};
+    static const char *const prefixes[] = {
+        "-quiet",         "-W",        "-M",         "-fprofile-",       "-ftest-coverage",
+        "-fdiagnostics-", "-fdump-",   "-fopt-info", "-fpch-preprocess", "-fbranch-probabilities",
+        "-frandom-seed",  "-aux-info", "-cpp=",      "--output-pch",     NULL};
     return names_output(word) || has_any_prefix(word, prefixes);
 }
 

@@ -80,9 +80,9 @@ static bool check_compiled(const PgoSide *side, const GPtrArray *records, GError
         if (((const CompileRecord *)records->pdata[i])->is_clang)
             return fail(error,
                         "the build compiles with Clang, and only GCC's profiles can be read");
-    return fail(error,
-                "the build compiled nothing with GCC. Make it rebuild everything (`make -B`, or "
-                "`cmake --fresh` first), and have it find the compiler through PATH, CC or CXX");
+    return fail(
+        error, "the build compiled nothing with GCC. Make it rebuild everything (`make -B`, or "
+               "`cmake --fresh` first), and have it find the compiler through PATH, CC, CXX or FC");
 }
 
 static PgoSide *build_and_train(const Site *site, const char *build, const char *train,
