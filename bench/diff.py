@@ -75,7 +75,7 @@ def race(title: str, old: str | Path, new: str | Path) -> Row:
 
 
 def speed() -> Iterator[Row]:
-    yield race("SQLite, two link orders", WORK / "old", WORK / "new")
+    yield race("SQLite, two link orders", WORK / "a", WORK / "b")
     old, new = (output_of(f"gcc-{n}", "-print-prog-name=cc1").strip() for n in (11, 12))
     yield race("cc1 of GCC 11 and 12", old, new)
 
@@ -87,12 +87,13 @@ print_table(
     link_orders(),
 )
 print_table(
-    "diff: single mutations of SQLite that are reported in their function",
-    ["Mutation", "Tried", "With symbols", "Stripped"],
-    mutations(),
-)
-print_table(
     "diff: speed",
     ["Files", "whyslower", "Memory", "objdump and diff", "Memory", "Faster by"],
     speed(),
+)
+# Last, because a child's peak memory includes this script's.
+print_table(
+    "diff: single mutations of SQLite that are reported in their function",
+    ["Mutation", "Tried", "With symbols", "Stripped"],
+    mutations(),
 )

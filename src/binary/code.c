@@ -9,6 +9,8 @@ Code *code_new(const Function *function)
     code->paddings = g_array_new(false, false, sizeof(Padding));
     if (function)
         code_decode(code, function);
+    else
+        code->forms = x86_cache_new();
     return code;
 }
 
@@ -20,17 +22,18 @@ void code_free(Code *code)
     g_byte_array_unref(code->shape);
     g_array_unref(code->references);
     g_array_unref(code->paddings);
+    g_free(code->forms);
     g_free(code);
 }
 
 void code_add(Code *code, Instruction instruction, const uint8_t *shape, guint shape_size)
 {
-    static const uint8_t room[sizeof(uint32_t)];
     instruction.shape_offset = code->shape->len;
-    g_array_append_val(code->instructions, instruction);
+    *code_at(code, code->instructions->len++) = instruction;
     if (instruction.target != NO_TARGET)
-        g_byte_array_append(code->shape, room, sizeof room);
-    g_byte_array_append(code->shape, shape, shape_size);
+        code->shape->len += sizeof(uint32_t);
+    memcpy(code->shape->data + code->shape->len, shape, shape_size);
+    code->shape->len += shape_size;
 }
 
 void code_add_padding(Code *code, guint length)
@@ -109,6 +112,10 @@ static void resolve_targets(Code *code)
 
 void code_decode(Code *code, const Function *function)
 {
+    /* Room for the worst case, a short branch, lets code_add() append without checking. */
+    enum { MOST_SHAPE_PER_BYTE = 4 };
+    g_array_set_size(code->instructions, function->size + 1);
+    g_byte_array_set_size(code->shape, MOST_SHAPE_PER_BYTE * function->size + 1);
     code->function = function;
     code->instructions->len = code->shape->len = code->references->len = code->paddings->len = 0;
     code->undecoded = false;

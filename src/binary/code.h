@@ -40,13 +40,16 @@ typedef struct {
     bool aligns; /* it looks like an assembler's padding */
 } Padding;
 
+typedef struct FormCache FormCache;
+
 typedef struct {
     const Function *function;
     GArray *instructions; /* without the padding */
     GByteArray *shape;    /* their bytes with addresses blanked, and inner targets as positions */
     GArray *references;   /* what was blanked, in order */
     GArray *paddings;
-    bool undecoded; /* some bytes were no known instruction */
+    FormCache *forms; /* of a Code that is used again and again */
+    bool undecoded;   /* some bytes were no known instruction */
 } Code;
 
 /* `function` may be NULL, for a Code that code_decode() fills again and again. */
@@ -78,6 +81,7 @@ void code_add_padding(Code *code, guint length);
 /* Belongs to the instruction that is added next. */
 void code_add_reference(Code *code, ReferenceKind kind, uint64_t target, guint size);
 
+FormCache *x86_cache_new(void);
 void x86_decode(Code *code);
 /* The length of the filler instruction there, or minus that of another. */
 int x86_filler_length(const uint8_t *bytes, uint64_t size);

@@ -60,13 +60,11 @@ int by_address(const void *left, const void *right)
 guint count_up_to(const GArray *array, uint64_t address)
 {
     size_t stride = g_array_get_element_size((GArray *)array);
-    guint low = 0, high = array->len;
-    while (low < high) {
-        guint middle = low + (high - low) / 2;
-        if (*(const uint64_t *)(array->data + middle * stride) <= address)
-            low = middle + 1;
-        else
-            high = middle;
+    guint low = 0;
+    /* Written so that it compiles without a branch to mispredict. */
+    for (guint count = array->len; count > 0; count /= 2) {
+        bool passed = *(const uint64_t *)(array->data + (low + count / 2) * stride) <= address;
+        low += passed * (count - count / 2);
     }
     return low;
 }

@@ -21,8 +21,9 @@ typedef struct {
 
 typedef struct {
     Side *sides;
-    GPtrArray *fresh;   /* OLD's functions whose callees have not been looked at since pairing */
-    GHashTable *tables; /* OLD's addresses of those that have been looked at */
+    GPtrArray *fresh;      /* OLD's functions whose callees have not been looked at since pairing */
+    GHashTable *tables;    /* OLD's addresses of those that have been looked at */
+    GHashTable *shapes[2]; /* the hashes that each side has */
 } Matcher;
 
 static void pair(Matcher *matcher, const Function *before, const Function *after)
@@ -105,7 +106,9 @@ static GArray *candidates(const Matcher *matcher, guint which, int by)
         const Function *function = binary_function(side->binary, i);
         bool wanted =
             by & (BY_KEY | BY_SYMBOL) ? function->symbol != NULL : !function->symbol || !all_named;
-        if (wanted && !side->partners[i])
+        if (wanted && !side->partners[i] &&
+            (!(by & BY_SHAPE) || g_hash_table_contains(matcher->shapes[!which],
+                                                       GSIZE_TO_POINTER(side->shapes[i].hash))))
             g_array_append_val(found,
                                ((Candidate){traits_of(matcher, which, function, by), function}));
     }
@@ -243,6 +246,14 @@ static void match_neighbours(Matcher *matcher)
     }
 }
 
+static GHashTable *shapes_of(const Side *side)
+{
+    GHashTable *hashes = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < side->binary->functions->len; i++)
+        g_hash_table_add(hashes, GSIZE_TO_POINTER(side->shapes[i].hash));
+    return hashes;
+}
+
 void sides_match(Side sides[2])
 {
     enum { BY_CODE = BY_SHAPE | BY_TARGETS, CODE_ROUNDS = 2 };
@@ -261,7 +272,8 @@ void sides_match(Side sides[2])
                                     BY_KEY};
     g_autoptr(GPtrArray) fresh = g_ptr_array_new();
     g_autoptr(GHashTable) tables = g_hash_table_new(NULL, NULL);
-    Matcher matcher = {sides, fresh, tables};
+    g_autoptr(GHashTable) old_shapes = shapes_of(&sides[0]), new_shapes = shapes_of(&sides[1]);
+    Matcher matcher = {sides, fresh, tables, {old_shapes, new_shapes}};
     for (size_t i = 0; i < G_N_ELEMENTS(by_name); i++)
         match_by(&matcher, by_name[i]);
     match_aliases(&matcher);
