@@ -1,4 +1,8 @@
 /* A loop that runs at one iteration a cycle only if the processor can fetch it in one go. */
+#ifndef ROUNDS
+#define ROUNDS 100
+#define PADDING 64
+#endif
 #define QUOTE(text) #text
 #define SKIP(bytes) ".text\n.balign 64\n.skip " QUOTE(bytes) "\n"
 __asm__(SKIP(PADDING));

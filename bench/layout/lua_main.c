@@ -2,6 +2,10 @@
 #include <lua5.4/lauxlib.h>
 #include <lua5.4/lualib.h>
 
+#ifndef ROUNDS
+#define ROUNDS 100
+#define PADDING 64
+#endif
 #define QUOTE(text) #text
 #define SKIP(bytes) ".text\n.balign 64\n.skip " QUOTE(bytes) "\n"
 __asm__(SKIP(PADDING));

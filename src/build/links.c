@@ -127,7 +127,7 @@ static bool shorten(GPtrArray *argv, const char *option, GError **error)
     return file_write(option + 1, text->str, text->len, error);
 }
 
-bool link_repeat(const Link *link, char *const *more, const char *output, GError **error)
+Launcher *link_start(const Link *link, char *const *more, const char *output, GError **error)
 {
     g_autoptr(GPtrArray) argv = g_ptr_array_new();
     g_ptr_array_add(argv, link->argv->pdata[0]);
@@ -141,20 +141,42 @@ bool link_repeat(const Link *link, char *const *more, const char *output, GError
     g_ptr_array_add(argv, (char *)output);
 
     g_autofree char *response = g_strconcat("@", output, ".arguments", NULL);
-    g_autofree char *folder = g_path_get_dirname(output);
+    g_autofree char *folder = g_strconcat(output, ".tmp", NULL);
     g_autofree char *temporary = g_strconcat("TMPDIR=", folder, NULL);
     g_autoptr(GStrvBuilder) changes = g_strv_builder_new();
     g_strv_builder_addv(changes, (const char **)link->env);
     g_strv_builder_add_many(changes, temporary, "LC_ALL=C", NULL);
     g_auto(GStrv) env = g_strv_builder_end(changes);
     if (!disk_make_folder(folder, error) || !shorten(argv, response, error))
-        return false;
+        return NULL;
     g_ptr_array_add(argv, NULL);
     bool still_there = g_file_test(link->directory, G_FILE_TEST_IS_DIR);
-    return command_run(&(Launch){.argv = (char **)argv->pdata,
-                                 .env = env,
-                                 .directory = still_there ? link->directory : folder},
-                       error);
+    Launch launch = {.argv = (char **)argv->pdata,
+                     .env = env,
+                     .directory = still_there ? link->directory : folder,
+                     .held = true};
+    g_autoptr(Launcher) launcher = launcher_open(error);
+    pid_t pid;
+    bool started = launcher && launcher_start(launcher, &launch, &pid, error) &&
+                   launcher_release(launcher, error);
+    return started ? g_steal_pointer(&launcher) : NULL;
+}
+
+bool link_finish(Launcher *launcher, GError **error)
+{
+    g_auto(LaunchResult) result = {0};
+    bool ended = launcher_finish(launcher, &result, error);
+    launcher_close(launcher);
+    if (!ended || launch_result_check(&result, error))
+        return ended;
+    g_prefix_error(error, "the linker ");
+    return false;
+}
+
+bool link_repeat(const Link *link, char *const *more, const char *output, GError **error)
+{
+    Launcher *launcher = link_start(link, more, output, error);
+    return launcher && link_finish(launcher, error);
 }
 
 static bool identify_linker(Link *link, GError **error)

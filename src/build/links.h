@@ -1,7 +1,7 @@
 /* The links that a build made, and repeating them. */
 #pragma once
 
-#include "base/error.h"
+#include "run/launcher.h"
 
 typedef enum { LINKER_GNU, LINKER_LLD, LINKER_MOLD } Linker;
 
@@ -28,3 +28,7 @@ bool link_prepare(Link *link, const char *output, GError **error);
 
 /* `more` goes before the recorded arguments. */
 bool link_repeat(const Link *link, char *const *more, const char *output, GError **error);
+
+/* The same in two steps, so that links can run side by side. link_finish() closes the Launcher. */
+Launcher *link_start(const Link *link, char *const *more, const char *output, GError **error);
+bool link_finish(Launcher *launcher, GError **error);

@@ -174,7 +174,7 @@ static bool compile_helper(const Target *target, guint32 seed, const char *objec
 }
 
 GStrv target_arrange(const Target *target, const Target *other, guint32 seed, const char *folder,
-                     GError **error)
+                     const char *script_stem, GError **error)
 {
     g_autofree char *object = g_build_filename(folder, target->pieces ? "heap.o" : "gaps.o", NULL);
     if (!disk_make_folder(folder, error) || !compile_helper(target, seed, object, error))
@@ -187,8 +187,10 @@ GStrv target_arrange(const Target *target, const Target *other, guint32 seed, co
     }
     g_autofree char *script =
         arrange_script(target->pieces, other ? other->pieces : NULL, target->link->linker, seed);
-    g_autofree char *name = g_path_get_basename(target->name);
-    g_autofree char *path = g_strconcat(folder, "/", name, ".ld", NULL);
+    g_autofree char *path = g_strconcat(script_stem, ".ld", NULL);
+    g_autofree char *parent = g_path_get_dirname(path);
     g_strv_builder_add_many(options, "-T", path, NULL);
-    return file_write(path, script, strlen(script), error) ? g_strv_builder_end(options) : NULL;
+    return disk_make_folder(parent, error) && file_write(path, script, strlen(script), error)
+               ? g_strv_builder_end(options)
+               : NULL;
 }

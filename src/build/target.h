@@ -25,10 +25,11 @@ bool target_is_known(const Workspace *workspace, const char *name);
 Target *target_open(Workspace *workspace, const char *name, GPtrArray *notes, GError **error);
 void target_free(Target *target);
 
-/* Writes into `folder` what a link in this layout needs, and returns the linker's arguments.
+/* Writes into `folder` the object that a link in this layout needs, and its script to
+ * `script_stem`.ld. Returns the linker's arguments.
  * `other` is the same file of the other side, or NULL. */
 GStrv target_arrange(const Target *target, const Target *other, guint32 seed, const char *folder,
-                     GError **error);
+                     const char *script_stem, GError **error);
 
 /* Fails unless the variant holds the instructions of the reference. */
 bool target_check(const Target *target, const char *variant, Movement *movement, GError **error);

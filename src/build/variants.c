@@ -3,14 +3,29 @@
 #include "base/progress.h"
 #include "build/disk.h"
 
+/* A large link takes gigabytes. */
+enum { MOST_LINKS_AT_ONCE = 4 };
+
 struct Variants {
     Workspace *workspaces[2];
     GPtrArray *targets[2];
+    GQueue running; /* the Launchers of unfinished links */
 };
+
+static bool finish_links(Variants *variants, guint leave, GError **error)
+{
+    bool ok = true;
+    while (variants->running.length > leave)
+        ok = link_finish(g_queue_pop_head(&variants->running), ok ? error : NULL) && ok;
+    return ok;
+}
 
 void variants_free(Variants *variants)
 {
-    for (int side = 0; variants && side < 2; side++) {
+    if (!variants)
+        return;
+    finish_links(variants, 0, NULL);
+    for (int side = 0; side < 2; side++) {
         if (variants->workspaces[side])
             workspace_restore(variants->workspaces[side], NULL);
         g_ptr_array_unref(variants->targets[side]);
@@ -108,31 +123,49 @@ static char *stored_path(const Target *target, const char *name, guint32 seed)
     return g_build_filename(folder, WORK_TREE, target->name, NULL);
 }
 
-bool variants_make(Variants *variants, guint side, guint32 seed, Movement *movement, GError **error)
+static bool make_target(Variants *variants, guint side, const Target *target, guint32 seed,
+                        Movement *movement, GError **error)
 {
     /* One folder for both sides, so that they share the object that shifts the heap. */
     g_autofree char *folder = seed_folder(variants->workspaces[0], seed);
+    g_autofree char *output = stored_path(target, target->name, seed);
+    /* Sides that share a build write the same files. */
+    guint room = variants->workspaces[0] == variants->workspaces[1]
+                     ? 1
+                     : MIN(g_get_num_processors(), MOST_LINKS_AT_ONCE);
+    if (!finish_links(variants, room - 1, error))
+        return false;
+    g_auto(GStrv) options =
+        target_arrange(target, counterpart(variants, side, target), seed, folder, output, error);
+    Launcher *link = options ? link_start(target->link, options, output, error) : NULL;
+    if (!link)
+        return false;
+    g_queue_push_tail(&variants->running, link);
+    if (!movement)
+        return true;
+    Movement found;
+    if (!finish_links(variants, 0, error) || !target_check(target, output, &found, error))
+        return false;
+    movement->functions += found.functions;
+    movement->moved += found.moved;
+    return true;
+}
+
+bool variants_make(Variants *variants, guint side, guint32 seed, Movement *movement, GError **error)
+{
     for (guint i = 0; i < variants->targets[side]->len; i++) {
-        const Target *target = variants->targets[side]->pdata[i];
-        g_autofree char *output = stored_path(target, target->name, seed);
-        g_auto(GStrv) options =
-            target_arrange(target, counterpart(variants, side, target), seed, folder, error);
-        Movement found;
-        if (!options || !link_repeat(target->link, options, output, error) ||
-            (movement && !target_check(target, output, &found, error))) {
-            g_prefix_error(error, "`%s` of %s could not be relinked: ", target->name,
-                           target->workspace->name);
+        if (!make_target(variants, side, variants->targets[side]->pdata[i], seed, movement,
+                         error)) {
+            g_prefix_error(error, "relinking with seed %u failed: ", seed);
             return false;
         }
-        if (movement)
-            *movement =
-                (Movement){movement->functions + found.functions, movement->moved + found.moved};
     }
     return true;
 }
 
 void variants_drop(Variants *variants, guint32 seed)
 {
+    finish_links(variants, 0, NULL);
     for (int side = 0; side < 2; side++) {
         g_autofree char *folder = seed_folder(variants->workspaces[side], seed);
         tree_remove(folder);
@@ -153,6 +186,8 @@ static bool install_at(const Target *target, const char *name, guint32 seed, GEr
 
 bool variants_install(Variants *variants, guint side, guint32 seed, GError **error)
 {
+    if (!finish_links(variants, 0, error))
+        return false;
     for (guint i = 0; i < variants->targets[side]->len; i++) {
         const Target *target = variants->targets[side]->pdata[i];
         if (!install_at(target, target->name, seed, error))
@@ -192,8 +227,9 @@ char *variants_options(Variants *variants, guint side, guint32 seed, GError **er
     bool ok = true;
     for (guint i = 0; ok && i < targets->len; i++) {
         const Target *target = targets->pdata[i];
-        g_auto(GStrv) options =
-            target_arrange(target, counterpart(variants, side, target), seed, entry.folder, error);
+        g_autofree char *stem = g_build_filename(entry.folder, "scripts", target->name, NULL);
+        g_auto(GStrv) options = target_arrange(target, counterpart(variants, side, target), seed,
+                                               entry.folder, stem, error);
         if (targets->len > 1)
             g_string_append_printf(text, "%s%s: ", i ? "\n" : "", target->name);
         if ((ok = options))

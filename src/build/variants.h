@@ -15,12 +15,13 @@ Variants *variants_open(Subject *const sides[2], char *const *const code_files[2
 void variants_free(Variants *variants);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Variants, variants_free)
 
-/* Links one side's files. With `movement`, checks that they hold the same code. */
+/* Starts linking one side's files. With `movement`, waits and checks that they hold the same code.
+ */
 bool variants_make(Variants *variants, guint side, guint32 seed, Movement *movement,
                    GError **error);
 void variants_drop(Variants *variants, guint32 seed);
 
-/* Seed 0 is the side as built. */
+/* Waits for all links, so none competes with a run. Seed 0 is the side as built. */
 bool variants_install(Variants *variants, guint side, guint32 seed, GError **error);
 
 /* The compiler options that link the side in this layout, a line for each file. What they refer to

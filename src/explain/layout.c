@@ -162,9 +162,9 @@ static void document_details(json_object *entry, const LayoutStudy *study)
 void explain_layouts(Report *report, const LayoutStudy *study, const char *movement)
 {
     if (study->obstacle) {
-        report_note(report,
-                    "Layouts were not varied, so the verdict is for the files as built: %s.",
-                    study->obstacle);
+        report_note(
+            report, "Layouts were not varied, so the verdict is for the files as built: %s.",
+            study->stop == STOP_INTERRUPTED ? "the study was interrupted" : study->obstacle);
         return;
     }
     report_heading(report, "Across layouts");

@@ -6,7 +6,7 @@
 #include "study/layout_trial.h"
 
 /* Later variants come from the same objects by the same linker. */
-enum { CHECKED_VARIANTS = 4 };
+enum { CHECKED_VARIANTS = 2 };
 
 /* A Sampler that puts a Subject's layout in place, and then runs the side that it is one of. */
 typedef struct {

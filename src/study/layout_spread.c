@@ -59,13 +59,30 @@ static void add_within_layout(const MeasuredLayout *layout, Metric metric, GArra
 }
 
 /* What two layouts' difference in one round has in common with that in the next is layout. */
-static double shared_between_rounds(const MeasuredLayout *a, const MeasuredLayout *b, Metric metric)
+static void add_between_layouts(const MeasuredLayout *a, const MeasuredLayout *b, Metric metric,
+                                GArray *shared, GArray *unshared)
 {
-    double sum = 0;
-    for (guint side = 0; side < 2; side++)
-        sum += (log_mean_in_round(a, side, 0, metric) - log_mean_in_round(b, side, 0, metric)) *
-               (log_mean_in_round(a, side, 1, metric) - log_mean_in_round(b, side, 1, metric));
-    return sum / 4;
+    double common = 0, rest = 0;
+    for (guint side = 0; side < 2; side++) {
+        double first =
+            log_mean_in_round(a, side, 0, metric) - log_mean_in_round(b, side, 0, metric);
+        double second =
+            log_mean_in_round(a, side, 1, metric) - log_mean_in_round(b, side, 1, metric);
+        common += first * second / 4;
+        rest += pow(first - second, 2) / 8;
+    }
+    g_array_append_val(shared, common);
+    g_array_append_val(unshared, rest);
+}
+
+/* Without any effect of layout, each product would vary by as much as the unshared variance. The
+ * products' own scatter is no guide, since a few slow layouts make it large. */
+static double layout_deviation(const GArray *shared, const GArray *unshared)
+{
+    if (shared->len < 2)
+        return NAN;
+    double variance = summary_in(shared).mean;
+    return variance > 2 * summary_in(unshared).mean / sqrt(shared->len) ? sqrt(variance) : 0;
 }
 
 static double deviation_if_shown(const GArray *variances)
@@ -80,15 +97,14 @@ static double deviation_if_shown(const GArray *variances)
 
 LayoutSpread layout_spread(const MeasuredLayout *layouts, guint count, Metric metric)
 {
-    g_autoptr(GArray) layout = doubles_new(), placement = doubles_new(), noise = doubles_new();
+    g_autoptr(GArray) shared = doubles_new(), unshared = doubles_new();
+    g_autoptr(GArray) placement = doubles_new(), noise = doubles_new();
     for (guint i = 0; i < count; i++) {
         add_within_layout(&layouts[i], metric, noise, placement);
-        if (i > 0 && layouts[i - 1].batch == layouts[i].batch) {
-            double shared = shared_between_rounds(&layouts[i - 1], &layouts[i], metric);
-            g_array_append_val(layout, shared);
-        }
+        if (i > 0 && layouts[i - 1].batch == layouts[i].batch)
+            add_between_layouts(&layouts[i - 1], &layouts[i], metric, shared, unshared);
     }
-    return (LayoutSpread){deviation_if_shown(layout), deviation_if_shown(placement),
+    return (LayoutSpread){layout_deviation(shared, unshared), deviation_if_shown(placement),
                           sqrt(summary_in(noise).mean)};
 }
 

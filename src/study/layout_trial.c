@@ -9,6 +9,9 @@
 
 enum { BATCH = 4, FEWEST_LAYOUTS = 8, FEWEST_ROUNDS = 2, MOST_BLOCK_PAIRS = 16 };
 
+/* With this many, it is unlikely that one side is slow in one layout of five and we saw none. */
+enum { LAYOUTS_FOR_SAME = 24 };
+
 /* With this much of the as-built difference seen across layouts, the cause is the code. */
 static const double most_of_it = 2.0 / 3;
 
@@ -235,12 +238,13 @@ static StopReason reason_to_stop(const Trial *trial)
         return trial->wanted && count >= trial->wanted ? STOP_RUNS : STOP_NOT_YET;
     bool explained =
         study->layout_matters || study->code_share == 1 || study->as_built.word == VERDICT_SAME;
-    if (explained && study->across.settled)
+    double spent = elapsed_s(trial) / policy->max_time_s;
+    bool hasty = study->across.word == VERDICT_SAME && count < LAYOUTS_FOR_SAME && spent < 0.25;
+    if (explained && study->across.settled && !hasty)
         return STOP_SETTLED;
     if (count >= policy->max_pairs)
         return STOP_RUNS;
     /* Once layout is known to be the cause, `same` is not waited for if it is far off. */
-    double spent = elapsed_s(trial) / policy->max_time_s;
     bool far_off = spent > 0.25 && spent * judge_effort_left(&study->across, policy) > 0.5;
     return spent >= 1 || (far_off && study->layout_share > most_of_it) ? STOP_TIME : STOP_NOT_YET;
 }

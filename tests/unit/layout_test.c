@@ -11,6 +11,7 @@ typedef struct {
     double code;    /* what NEW costs in every layout */
     double luck;    /* what NEW costs besides, as built */
     double layouts; /* the standard deviation among layouts, drawn apart for each side */
+    double rare;    /* what one layout in five costs OLD alone */
     double noise;
     double drift;
     Subject *sides[2];
@@ -24,6 +25,7 @@ static double run_s(const Subject *subject, double now_s, gsl_rng *rng, void *da
     if (subject->layout_seed) {
         guint32 mixed = (subject->layout_seed + is_new * 0x9e3779b9U) * 0x85ebca6bU;
         effect += world->layouts * sqrt(12) * ((mixed ^ mixed >> 15) * 0xc2b2ae35U / 0x1p32 - 0.5);
+        effect += !is_new && subject->layout_seed % 5 == 0 ? world->rare : 0;
     }
     return 0.03 * exp(effect + world->drift * sin(now_s / 4) + gsl_ran_gaussian(rng, world->noise));
 }
@@ -119,6 +121,19 @@ static void test_spread_is_split_despite_drift(void)
     g_assert_cmpfloat(study->spread.placement, <, 0.01);
 }
 
+static void test_rare_slow_layouts_are_seen(void)
+{
+    guint same = 0, unseen = 0;
+    for (guint seed = 1; seed <= TRIALS; seed++) {
+        g_autoptr(LayoutStudy) study =
+            investigate((World){.luck = -0.4, .rare = 0.4, .noise = 0.003}, 0, seed);
+        same += study->across.word == VERDICT_SAME;
+        unseen += study->spread.layout == 0;
+    }
+    g_assert_cmpuint(same, <=, 1);
+    g_assert_cmpuint(unseen, <=, 1);
+}
+
 /* Copies of this program, of which NEW's is slower as it lies, or always. */
 typedef struct {
     Sampler interface;
@@ -181,6 +196,7 @@ int main(int argc, char **argv)
     g_test_add_func("/layout/unit", test_the_layout_is_the_unit);
     g_test_add_func("/layout/both-causes", test_both_causes_share_the_difference);
     g_test_add_func("/layout/hidden-change", test_luck_can_hide_a_change);
+    g_test_add_func("/layout/rare", test_rare_slow_layouts_are_seen);
     g_test_add_func("/layout/spread", test_spread_is_split_despite_drift);
     g_test_add_func("/layout/placement",
                     test_placement_needs_the_same_code_and_a_difference_that_goes);

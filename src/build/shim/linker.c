@@ -204,7 +204,7 @@ int act_as_lto_wrapper(char **argv)
     }
     char *kept;
     for (int i = 0; is_regular(kept = format("%s/lto%d", folder, i)); i++) {
-        char *object = format("%s.o", kept);
+        char *object = format("%s/lto%d.o", getenv("TMPDIR"), i);
         if (!is_regular(object) && !keep_file(kept, object))
             die(object);
         puts(object);
