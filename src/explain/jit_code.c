@@ -5,7 +5,7 @@
 #include "profile/recording.h"
 #include "study/jit_binary.h"
 
-enum { MAX_ROWS = 36, MAX_TIERS = 12 };
+enum { MAX_ROWS = 36, MAX_TIERS = 12, MAX_LOOP_BYTES = 4 * MAX_ROWS };
 #define HOT_SHARE 0.15
 
 struct JitDiff {
@@ -77,7 +77,8 @@ static Loop hot_loop(const Function *function, const GArray *heat)
 static void explain_hot_loops(Report *report, const FunctionPair *pair, CodeView view)
 {
     Loop loops[] = {hot_loop(pair->sides[0], view.heat[0]), hot_loop(pair->sides[1], view.heat[1])};
-    if (!loops[0].size || !loops[1].size || loops[0].size == loops[1].size)
+    if (!loops[0].size || !loops[1].size || loops[0].size == loops[1].size ||
+        MAX(loops[0].size, loops[1].size) > MAX_LOOP_BYTES)
         return;
     RawCode codes[2];
     for (guint side = 0; side < 2; side++) {

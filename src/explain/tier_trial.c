@@ -75,7 +75,7 @@ static void explain_estimates(Report *report, const TierTrial *trial)
                 continue;
             report_text(report,
                         "Estimate: promoting `%s` once it had run for as long as compiling it "
-                        "takes (%s), rather than by call count, would have saved %s%s.",
+                        "takes (roughly %s), rather than by call count, would have saved %s%s.",
                         method->name, format_seconds(method->compile_s).text,
                         method->saved_s > 0 ? "about " : "nothing",
                         method->saved_s > 0 ? format_seconds(method->saved_s).text : "");

@@ -66,7 +66,7 @@ static const JitTier *add_cause(Report *report, const Warmup *warmup, const Curv
         name_stint(report, curve, method, stint);
     else if (method)
         tier = name_compilations(report, warmup->sides[curve->side].logged->runtime, curve, method);
-    if (!tier && curve->methods)
+    if (!tier && method)
         report_text(report, "No change of tier in a hot method accounts for the warm-up of %s.",
                     curve->name);
     json_object *cause = document_add_cause(report, "warmup", tier ? method->name : NULL, share);

@@ -154,7 +154,7 @@ test_flat_before_the_last_tier_for_an_ordinary_user() {
 test_bare_command_names_warmup() {
     times 20 5 >old
     times 20 'i < 10 ? 500 : 5' >new
-    succeeds -r 7 --json 'cat old' 'sleep 0.15; cat new'
+    succeeds --json 'cat old' 'sleep 0.1; cat new'
     expect_json '.causes[0].kind == "warmup"'
     expect_json '[.comparisons[].phase] | index("early") and index("steady")'
 }
