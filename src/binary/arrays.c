@@ -26,6 +26,8 @@ static const Symbol *common_neighbour(const Comparer *comparer, uint64_t a, uint
 static bool refers_into(const Comparer *comparer, const Symbol *symbol)
 {
     const Side *side = &comparer->sides[0];
+    if (!comparer->assumed->functions[0]->code)
+        return false;
     const Shape *shape = side_shape(side, comparer->assumed->functions[0]);
     for (guint i = 0; i < shape->reference_count; i++)
         if (side_reference(side, shape, i)->target - symbol->address < symbol->size)

@@ -129,7 +129,8 @@ static const Function *function_reached(const Comparer *comparer, guint which, u
 static bool same_place(Comparer *comparer, const Function *before, uint64_t a,
                        const Function *after, uint64_t b)
 {
-    if (!before || !after || a - before->address > before->size || b - after->address > after->size)
+    if (!before || !after || !before->code || a - before->address > before->size ||
+        b - after->address > after->size)
         return false;
     a -= before->address;
     b -= after->address;

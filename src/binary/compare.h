@@ -5,7 +5,8 @@
 #include "binary/diff.h"
 #include "binary/side.h"
 
-/* A pair of functions that is being compared, and so counts as a pair meanwhile. */
+/* A pair of functions that is being compared, and so counts as a pair meanwhile.
+ * For data that belongs to no function, they are stand-ins without code. */
 typedef struct Assumption {
     const Function *functions[2];
     const struct Assumption *outer;

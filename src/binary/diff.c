@@ -242,6 +242,11 @@ bool binary_diff_same_code(const BinaryDiff *diff)
     return diff->counts[FUNCTION_IDENTICAL] + diff->counts[FUNCTION_MOVED] == diff->pairs->len;
 }
 
+bool binary_diff_of_copies(const BinaryDiff *diff)
+{
+    return diff->copies;
+}
+
 const char *function_status_name(FunctionStatus status)
 {
     static const char *const names[] = {"identical", "moved", "changed", "added", "removed"};

@@ -50,6 +50,12 @@ FunctionPair binary_diff_compare(BinaryDiff *diff, const Function *before, const
 /* Whether nothing was changed, added or removed. */
 bool binary_diff_same_code(const BinaryDiff *diff);
 
+/* Whether both hold the very same code and data. */
+bool binary_diff_of_copies(const BinaryDiff *diff);
+
+/* The names of the writable variables whose size or initial value differs; the array owns them. */
+GPtrArray *binary_diff_changed_variables(BinaryDiff *diff);
+
 const char *function_status_name(FunctionStatus status);
 /* NEW's name for it, or OLD's if it was removed. */
 const char *function_pair_name(const FunctionPair *pair);

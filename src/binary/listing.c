@@ -85,7 +85,7 @@ static bool targets_line_up(const Lister *lister, uint32_t left, uint32_t right)
 static bool differs(Lister *lister)
 {
     Column *left = &lister->columns[0], *right = &lister->columns[1];
-    if (!lister->pair->change)
+    if (!lister->pair->change || !left->code || !right->code)
         return false;
     if (shape_key(left->code, left->next) != shape_key(right->code, right->next))
         return true;
@@ -138,7 +138,7 @@ static void add_row(Lister *lister, bool takes_left, bool takes_right)
     ListingRow row = {.changed = !takes_left || !takes_right || differs(lister)};
     for (guint which = 0; which < 2; which++) {
         Column *column = &lister->columns[which];
-        if (which ? !takes_right : !takes_left)
+        if (!column->code || (which ? !takes_right : !takes_left))
             continue;
         const Instruction *instruction = code_at(column->code, column->next);
         row.sides[which] =

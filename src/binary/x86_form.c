@@ -116,6 +116,6 @@ int64_t x86_field_value(const uint8_t *bytes, Field field)
     uint64_t value = 0;
     for (guint i = 0; i < field.size; i++)
         value = value >> 8 | (uint64_t)bytes[field.offset + i] << 56;
-    guint spare = 64 - 8 * field.size;
+    guint spare = (64 - 8 * field.size) % 64;
     return field.is_signed ? (int64_t)value >> spare : (int64_t)(value >> spare);
 }

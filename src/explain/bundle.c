@@ -130,7 +130,7 @@ static void explain_contents(Report *report, const Bundle *bundle, json_object *
                                            {"comparisons", "verdicts"},
                                            {"machine", "machine facts"},
                                            {"programs", "toolchain facts"},
-                                           {"profile", "time by function name"},
+                                           {"split", "time by function"},
                                            {"functions", "which functions changed"},
                                            {"culprits", "commit hashes and titles"},
                                            {"recipe", "the recipe"}};

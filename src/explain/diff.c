@@ -157,6 +157,23 @@ static void note_stripped(Report *report, const BinaryDiff *diff)
                         : "Both files are");
 }
 
+static void note_variables(Report *report, BinaryDiff *diff)
+{
+    enum { MOST_NAMED = 5 };
+    g_autoptr(GPtrArray) names = binary_diff_changed_variables(diff);
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (guint i = 0; i < names->len; i++) {
+        json_object_array_add(json_ensure_array(report->document, "variables"),
+                              json_text(names->pdata[i]));
+        if (i < MOST_NAMED)
+            g_string_append_printf(list, "%s`%s`", i ? ", " : "", (char *)names->pdata[i]);
+    }
+    if (names->len)
+        report_note(report, "The size or initial value of %u writable variable%s differs: %s%s.",
+                    names->len, plural(names->len), list->str,
+                    names->len > MOST_NAMED ? " and more" : "");
+}
+
 void explain_diff(Report *report, BinaryDiff *diff, DiffDetail detail)
 {
     g_autoptr(GPtrArray) listed = g_ptr_array_new();
@@ -183,6 +200,7 @@ void explain_diff(Report *report, BinaryDiff *diff, DiffDetail detail)
     }
     if (binary_diff_count(diff, FUNCTION_MOVED) && (few || detail.all))
         explain_moved_loops(report, diff, detail.all ? G_MAXUINT : MOST_LOOP_ROWS);
+    note_variables(report, diff);
     note_stripped(report, diff);
 }
 

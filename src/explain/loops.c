@@ -37,7 +37,7 @@ bool explain_loops(Report *report, const FunctionPair *pair)
     Table *table = NULL;
     guint count = MIN(before->len, after->len), shown = 0;
     /* Those that lie differently come first. */
-    for (guint i = 0; i < 2 * count && shown < MOST_LOOPS; i++) {
+    for (guint i = 0; count && i < 2 * count && shown < MOST_LOOPS; i++) {
         const Loop *a = &g_array_index(before, Loop, i % count),
                    *b = &g_array_index(after, Loop, i % count);
         if (!b->innermost || loops_lie_differently(a, b) != (i < count))

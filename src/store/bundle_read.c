@@ -43,6 +43,7 @@ static bool next_member(Archive *archive, const char **name, size_t *size, GErro
     struct archive_entry *entry;
     int status = archive_read_next_header(archive, &entry);
     *name = NULL;
+    *size = 0;
     if (status == ARCHIVE_EOF)
         return true;
     const char *path = status == ARCHIVE_OK ? archive_entry_pathname(entry) : NULL;

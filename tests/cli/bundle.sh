@@ -112,6 +112,7 @@ test_replay_needs_a_yes() {
     rm ran
     echo yes | fails_with 1 bundle --replay b.tar.gz
     expect_text err "--prepare 'touch ran'"
+    # shellcheck disable=SC2317 # expect_status calls it
     typed() { echo "$1" | script -qec "'$WHYSLOWER' bundle --replay b.tar.gz" /dev/null; }
     expect_status 1 typed y
     [ ! -e ran ]

@@ -97,6 +97,17 @@ test_padding_is_no_change_and_loops_are_shown() {
     expect_text out 'same_loop\+\w+ +[0-9]+ +[0-9]+ → 0 '
 }
 
+test_initial_values_are_noted() {
+    for value in 1 2; do
+        echo "int limit = $value, same = 7, *p = &same; const char *word = \"word $value\";
+              int main(void) { return limit + *p + *word; }" >t.c
+        gcc -O2 t.c -o $value
+    done
+    succeeds diff --json 1 2
+    expect_equal "$(names "$NOT_SAME")" ''
+    expect_json '.variables | sort == ["limit", "word"]'
+}
+
 test_avx512() {
     for last in 1 2; do
         echo ".type f,@function; f: vpternlogd \$0x96, k(%rip), %zmm1, %zmm2{%k1}; ret; .size f,.-f
