@@ -69,6 +69,18 @@ static GPtrArray *files_outside_git(const char *folder, GError **error)
                      error);
 }
 
+/* `tracked` is NULL outside a repository. A folder that is ignored as a whole was still asked for.
+ */
+static GPtrArray *untracked_files(const char *folder, const GPtrArray *tracked, GError **error)
+{
+    if (!tracked)
+        return files_outside_git(folder, error);
+    g_autoptr(GPtrArray) others =
+        git_files(folder, (const char *[]){"ls-files", "-zo", "--exclude-standard", NULL}, error);
+    return others && tracked->len + others->len == 0 ? files_outside_git(folder, error)
+                                                     : g_steal_pointer(&others);
+}
+
 /* With `whyslower ... . >log`, the log is no source. */
 static bool is_our_output(const struct stat *file)
 {
@@ -100,11 +112,7 @@ static bool list_into(GPtrArray *files, const char *folder, const char *prefix, 
 {
     g_autoptr(GPtrArray) tracked =
         git_files(folder, (const char *[]){"ls-files", "-z", NULL}, NULL);
-    g_autoptr(GPtrArray) others =
-        tracked && (tracked->len > 0 || disk_has(folder, ".git"))
-            ? git_files(folder, (const char *[]){"ls-files", "-zo", "--exclude-standard", NULL},
-                        error)
-            : files_outside_git(folder, error);
+    g_autoptr(GPtrArray) others = untracked_files(folder, tracked, error);
     if (!others)
         return false;
     for (guint i = 0; tracked && i < tracked->len; i++) {

@@ -42,6 +42,10 @@ static void explain_answer(Report *report, const LayoutStudy *study, const char 
         g_free(built);
         built = g_strdup_printf("about %s", format_change(study->as_built.ratio).text);
     }
+    if (study->as_built.word == VERDICT_SAME) {
+        g_free(built);
+        built = g_strdup("no different");
+    }
     bool blames_layout = study->layout_share > 0 && movement;
     report_answer(report, verdict_tone(&study->across),
                   "%s is %s as built, %s %s across %u layouts (%s). %s%s%s.", study->labels[1],

@@ -96,6 +96,16 @@ test_submodules_and_subfolders() {
     expect_text err 'submodule library is empty'
 }
 
+test_sparse_checkouts_worktrees_and_ignored_folders() {
+    printing_project
+    mkdir far && echo 5 >far/file && commit three
+    git worktree add -q "$PWD.linked" three && cd "$PWD.linked"
+    git sparse-checkout set near
+    expect_equal "$(prints make 'cat far/file' three three)" 5
+    mkdir new program && echo 6 | tee new/file new/stale.o program/file >/dev/null
+    expect_equal "$(prints 'test ! -e stale.o' 'cat file' new program)" 6
+}
+
 test_a_copy_does_not_lead_back_to_the_original() {
     mkdir "plain földer" && cd "plain földer" && printing_project
     rm -rf .git .gitignore
