@@ -171,7 +171,7 @@ static void add_table(Report *report, const BenchmarkSet *set, const char *metri
 /* Only rivals are alike enough to share an axis. */
 static void draw_distributions(Report *report, const BenchmarkSet *set)
 {
-    g_autoptr(GPtrArray) drawn = main_benchmarks(set, g_intern_string("time"));
+    g_autoptr(GPtrArray) drawn = main_benchmarks(set, measure_intern("time"));
     if (!drawn->len || drawn->len > (set->rival_benchmarks ? MOST_DRAWN : 1))
         return;
     for (guint i = 0; i < drawn->len; i++)

@@ -53,7 +53,7 @@ void benchmark_set_free(BenchmarkSet *set)
 
 Benchmark *benchmark_set_find(const BenchmarkSet *set, const char *name, const char *metric)
 {
-    Benchmark key = {.name = (char *)name, .measure.metric = g_intern_string(metric)};
+    Benchmark key = {.name = (char *)name, .measure.metric = measure_intern(metric)};
     return g_hash_table_lookup(set->index, &key);
 }
 

@@ -50,7 +50,7 @@ static Measure rate_of(const char *amount, double period_s)
         rate.metric = "throughput";
     } else {
         g_autofree char *metric = g_strconcat(amount, "/s", NULL);
-        rate.metric = g_intern_string(metric);
+        rate.metric = measure_intern(metric);
     }
     rate.scale /= period_s;
     rate.per_second = rate.higher_is_better = true;
@@ -84,7 +84,7 @@ Measure measure_from_unit(const char *unit)
 
 Measure measure_named(Measure measure, const char *metric)
 {
-    measure.metric = g_intern_string(metric);
+    measure.metric = measure_intern(metric);
     return measure;
 }
 

@@ -12,3 +12,6 @@ typedef struct {
     bool exact;            /* the same in every run, such as a code size */
     bool undirected;       /* nothing says whether more is better or worse */
 } Measure;
+
+/* The one copy of a metric's name, which lasts for good; so names compare as pointers. */
+const char *measure_intern(const char *metric);

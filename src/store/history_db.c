@@ -241,7 +241,7 @@ static bool load_commits(sqlite3 *db, History *history, GHashTable *by_id, GErro
 
 static HistorySeries *series_in(sqlite3_stmt *row, History *history)
 {
-    Measure measure = {.metric = g_intern_string(column_text(row, 3)),
+    Measure measure = {.metric = measure_intern(column_text(row, 3)),
                        .unit = UNIT_COUNT,
                        .scale = 1,
                        .per_second = sqlite3_column_int(row, 5),
