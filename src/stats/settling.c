@@ -6,6 +6,9 @@
 
 #define LARGE_CHANGE 0.25
 
+/* So few processes are often disturbed at the same time, and confirm little for each other. */
+enum { FEW_PROCESSES = 2, SEVERAL_PROCESSES = 5 };
+
 typedef struct {
     Times typical;
     const Times *processes;
@@ -70,7 +73,7 @@ static int agreed_sign(Search *search, guint start, guint end, double tolerance)
     return change > 0 ? 1 : -1;
 }
 
-/* Noise only ever slows a process down. With none to compare it with, a short slow stretch at its
+/* Noise only ever slows a process down. With few to compare it with, a short slow stretch at its
  * end is more likely a burst than a new level. */
 static void drop_final_burst(Search *search)
 {
@@ -108,7 +111,8 @@ static void mark_segments(Search *search)
  * passed over only as a short pause after a longer calm. */
 static guint first_steady_segment(const Search *search)
 {
-    double allowed = search->count == 1 ? 0.4 : 0.1;
+    bool few = search->count <= FEW_PROCESSES;
+    double allowed = few ? 0.4 : search->count <= SEVERAL_PROCESSES ? 0.2 : 0.1;
     guint first = search->segment_count - 1, astray = 0, calm = 0, excursion = 0;
     for (guint i = search->segment_count; i-- > 0;) {
         const Segment *segment = &search->segments[i];
@@ -122,8 +126,7 @@ static guint first_steady_segment(const Search *search)
             continue;
         }
         calm += length;
-        if (astray <= allowed * (search->end - segment->start) &&
-            (search->count == 1 || calm > excursion))
+        if (astray <= allowed * (search->end - segment->start) && (few || calm > excursion))
             first = i;
     }
     return first;
@@ -186,10 +189,23 @@ static bool negligible(const Search *search, guint from)
     return distance <= level * fmin(0.5, search->end / 100.0);
 }
 
+/* A burst in the first few iterations leaves no calm segment before it, but a warm-up would have
+ * slowed the very first one too. */
+static bool starts_with_burst(const Search *search, guint first)
+{
+    const Segment *segments = search->segments;
+    double height = log_ratio(segments[first].level, segments[0].level);
+    return first == 1 && search->count <= FEW_PROCESSES && 5 * segments[0].end < search->end &&
+           height > log1p(LARGE_CHANGE) &&
+           log_ratio(segments[first].level, search->typical.values[0]) < height / 3;
+}
+
 static Settling settle(Search *search)
 {
     mark_segments(search);
     guint first = first_steady_segment(search), faster = 0, slower = 0;
+    if (starts_with_burst(search, first))
+        first = 0;
     Settling settling = {.steady_from = search->segments[first].start};
     for (guint i = 0; i < first; i++) {
         const Segment *segment = &search->segments[i];
@@ -225,7 +241,7 @@ Settling settling_of(Times typical, const Times *processes, guint count)
     Search search = {typical,       processes, count,         (const Segment *)segments->data,
                      segments->len, signs,     typical.count, reference,
                      changes};
-    if (count == 1)
+    if (count <= FEW_PROCESSES)
         drop_final_burst(&search);
     return settle(&search);
 }

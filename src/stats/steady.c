@@ -10,6 +10,11 @@ const char *shape_name(Shape shape)
     return names[shape];
 }
 
+Times times_of(const GArray *values)
+{
+    return (Times){(const double *)values->data, values->len};
+}
+
 Times times_slice(Times times, guint start, guint end)
 {
     end = MIN(end, times.count);
@@ -69,7 +74,8 @@ static GArray *typical_times(const Times *processes, guint count)
         for (guint p = 0; p < count; p++)
             if (i < processes[p].count)
                 column[known++] = processes[p].values[i];
-        double median = median_of(column, known);
+        /* Of two, the mean would carry the noise of both; and noise only ever adds time. */
+        double median = known == 2 ? fmin(column[0], column[1]) : median_of(column, known);
         g_array_append_val(typical, median);
     }
     return typical;
@@ -111,8 +117,8 @@ static Course own_step(Times times, const Settling *side, Times typical)
 static void follow_step(Steadiness *result, const Times *processes, const Settling *side)
 {
     g_autofree double *steps = g_new(double, result->courses->len);
-    Times typical = {(const double *)result->typical->data, result->typical->len};
- guint stepped = 0;
+    Times typical = times_of(result->typical);
+    guint stepped = 0;
     for (guint p = 0; p < result->courses->len; p++) {
         Course *course = &g_array_index(result->courses, Course, p);
         *course = own_step(processes[p], side, typical);
@@ -152,7 +158,7 @@ static void measure_levels(Steadiness *result, const Times *processes)
         steady[p] = times_slice(processes[p], course->steady_from, G_MAXUINT);
         course->level = times_median(steady[p]);
     }
-    Times typical = {(const double *)result->typical->data, result->typical->len};
+    Times typical = times_of(result->typical);
     result->side.level = times_median(times_slice(typical, result->side.steady_from, G_MAXUINT));
     result->spread = spread_of(steady, count, STEADY_TOLERANCE);
 }
@@ -161,7 +167,7 @@ Steadiness *steadiness_of(const Times *processes, guint count)
 {
     Steadiness *result = g_new0(Steadiness, 1);
     result->typical = typical_times(processes, count);
-    Times typical = {(const double *)result->typical->data, result->typical->len};
+    Times typical = times_of(result->typical);
     Settling side = settling_of(typical, processes, count);
     result->side = (Course){side.shape, side.steady_from};
     result->still_changing = side.still_changing;

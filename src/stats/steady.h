@@ -40,8 +40,9 @@ typedef struct {
     Course side;
     bool still_changing; /* unsteady because the run ended too soon */
     GArray *courses;     /* of Course, one for each process */
-    GArray *typical;     /* of double: each iteration's median, as far as most processes ran */
-    Spread spread;       /* of the steady levels */
+    GArray
+        *typical;  /* of double: each iteration's median (of two, the lower), as far as most ran */
+    Spread spread; /* of the steady levels */
 } Steadiness;
 
 /* Needs at least one process, and STEADY_MIN_ITERATIONS in each. */
@@ -52,6 +53,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Steadiness, steadiness_free)
 /* `tolerance` is the least relative distance between levels that matters. */
 Spread spread_of(const Times *processes, guint count, double tolerance);
 
+/* Borrows an array of doubles. */
+Times times_of(const GArray *values);
 /* The values from `start` up to `end`, as far as there are any. */
 Times times_slice(Times times, guint start, guint end);
 double times_sum(Times times);

@@ -31,7 +31,7 @@ void curve_add(Curve *curve, Lap *lap, guint64 key)
 
 Times lap_times(const Lap *lap)
 {
-    return (Times){(const double *)lap->seconds->data, lap->seconds->len};
+    return times_of(lap->seconds);
 }
 
 void curve_classify(Curve *curve)
@@ -47,8 +47,7 @@ void curve_classify(Curve *curve)
 
 Times curve_typical(const Curve *curve)
 {
-    const GArray *typical = curve->steadiness->typical;
-    return (Times){(const double *)typical->data, typical->len};
+    return times_of(curve->steadiness->typical);
 }
 
 const Course *curve_course(const Curve *curve, guint process)

@@ -260,12 +260,9 @@ static void estimate_promotion(const Join *join, HotMethod *method)
     method->compile_s = compile_cost_s(join, last->code);
     Times typical = curve_typical(join->curve);
     guint steady_from = join->curve->steadiness->side.steady_from, ready = 0;
-    double share = method->early_share, spent_s = 0;
-    while (ready < steady_from && spent_s < method->compile_s)
-        spent_s += share * typical.values[ready++];
-    for (double waited_s = share > 0 ? spent_s / share - method->compile_s / share : 0;
-         ready < steady_from && waited_s < method->compile_s;)
-        waited_s += typical.values[ready++];
+    double share = method->early_share, ready_s = method->compile_s / share + method->compile_s;
+    for (double elapsed_s = 0; ready < steady_from && elapsed_s < ready_s; ready++)
+        elapsed_s += typical.values[ready];
     method->saved_s = fmax(0, share * curve_excess_s(join->curve, ready, steady_from));
 }
 

@@ -3,7 +3,6 @@
 #include "base/interrupt.h"
 #include "base/progress.h"
 #include "measure/judge.h"
-#include "stats/summary.h"
 
 #include <math.h>
 
@@ -27,7 +26,7 @@ void tier_trial_free(TierTrial *trial)
 static double median_wall_s(const Warmup *warmup, guint side)
 {
     g_autoptr(GArray) walls = dataset_values(warmup->dataset, side, METRIC_WALL);
-    return median_of((const double *)walls->data, walls->len);
+    return times_median(times_of(walls));
 }
 
 /* One logged run shows whether the setting took effect, and whether it is worth timing. */
@@ -74,8 +73,7 @@ static bool screen(TierTrial *trial, const Warmup *warmup, GError **error)
     for (guint i = 0, side = 0; i < trial->rows->len; i++) {
         if (rows[i].tried != TRIED_MEASURED)
             continue;
-        const GArray *outside = trial->screening->sides[side].outside_s;
-        rows[i].outside_s = median_of((const double *)outside->data, outside->len);
+        rows[i].outside_s = times_median(times_of(trial->screening->sides[side].outside_s));
         rows[i].wall_s = median_wall_s(trial->screening, side);
         rows[i].curve = warmup_curve(trial->screening, side++);
         best = rows[i].wall_s < best->wall_s ? &rows[i] : best;

@@ -117,7 +117,7 @@ static void test_step_is_found(void)
 
 static void test_bursts_are_flat(void)
 {
-    static const guint processes[] = {1, 3, 10};
+    static const guint processes[] = {1, 2, 3, 10};
     for (size_t i = 0; i < G_N_ELEMENTS(processes); i++) {
         Program program = {flat, processes[i], 400, 0.03, .bursts = 3};
         g_assert_cmpuint(count_right(program, 100, SHAPE_FLAT, 0, 0), >=, 95);
