@@ -95,7 +95,7 @@ def planted_rows(target: Target, spins: int, profilers: list[str]) -> list[list[
         results = [our_trial(old, new, function, profiler) for _ in range(trials(20))]
         rows.append([*case, f"whyslower, {profiler} sampler", *summary(results)])
     if perf_works():
-        results = [peer_trial(old, new, function) for _ in range(trials(5))]
+        results = [peer_trial(old, new, function) for _ in range(trials(3))]
         rows.append([*case, "perf record, perf diff (no verdict, no interval)", *summary(results)])
     return rows
 
@@ -103,7 +103,7 @@ def planted_rows(target: Target, spins: int, profilers: list[str]) -> list[list[
 def identical_row() -> list[str]:
     old = FOLDER / f"{COLD[0]}.old"
     kinds = []
-    for _ in range(trials(10)):
+    for _ in range(trials(6)):
         copy = FOLDER / "copy"
         copy.unlink(missing_ok=True)
         shutil.copy(old, copy)

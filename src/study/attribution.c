@@ -81,9 +81,10 @@ Interval attribute_part(Paired part, Paired whole, Interval whole_added, double 
         rests[i] -= share * (whole.sides[1][i] - whole.sides[0][i]);
     Interval rest = mean_interval(rests, count, alpha);
 
-    /* A few small counts can agree by luck, so they get at least the binomial error. */
-    double counting =
-        gsl_cdf_ugaussian_Qinv(alpha / 2) * sqrt(MAX(0, part_s * (1 - share)) * hit_s / count);
+    /* Small counts can agree by luck, so a pair is never trusted beyond its Poisson error or two
+     * hits, whichever is less. Evenly spaced hits do better than Poisson's on a long stretch. */
+    double least_error_s = MIN(sqrt(part_s * hit_s), 2 * hit_s);
+    double counting = gsl_cdf_ugaussian_Qinv(alpha / 2) * least_error_s / sqrt(count);
     double margin = MAX(rest.high - rest.estimate, counting);
     Interval common = interval_scaled(whole_added, share);
     return (Interval){rest.estimate + common.estimate, rest.estimate - margin + common.low,

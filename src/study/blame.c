@@ -191,8 +191,9 @@ static bool judge_group(const Analysis *analysis, const Group *group, Blame *bla
         g_ptr_array_add(blame->causes, g_steal_pointer(&cause));
         return true;
     }
+    double usual_share = 2 * MIN(group->seconds[0], group->seconds[1]) / analysis->total_s;
     if (!proven)
-        blame->unproven_share = MAX(blame->unproven_share, share);
+        blame->unproven_excess = MAX(blame->unproven_excess, share - usual_share);
     if (share > 0.5 && !blame->candidate) {
         blame->candidate = g_steal_pointer(&cause);
     } else if (cause->partners->len > 0 &&

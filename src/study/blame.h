@@ -59,11 +59,12 @@ typedef struct {
 
 /* Its arrays own their Causes, whose Routines last until the Matching is updated. */
 typedef struct {
-    Interval whole;        /* all functions together */
-    GPtrArray *causes;     /* those whose intervals exclude zero, and hold together */
-    GPtrArray *moves;      /* groups within which much time moved, to no proven effect */
-    Cause *candidate;      /* the largest that is not proven, if it is large; or NULL */
-    double unproven_share; /* of that largest one, however small */
+    Interval whole;    /* all functions together */
+    GPtrArray *causes; /* those whose intervals exclude zero, and hold together */
+    GPtrArray *moves;  /* groups within which much time moved, to no proven effect */
+    Cause *candidate;  /* the largest that is not proven, if it is large; or NULL */
+    /* The most by which an unproven function's share of the difference exceeds that of the time. */
+    double unproven_excess;
 } Blame;
 
 /* All functions' time in each run. Borrows from the Matching. */

@@ -93,7 +93,7 @@ static bool is_explained(const CauseStudy *study)
     const Cause *first = study->causes->pdata[0];
     /* The sum of many functions is proven sooner than the few that may be behind it. */
     bool spread = !first->routine && first->reason != REASON_NONE;
-    if (spread && study->blame->unproven_share > 0.2)
+    if (spread && study->blame->unproven_excess > 0.2)
         return false;
     return fabs(ledger_explained(study) - 1) <= 0.2 && first->kind != CAUSE_UNKNOWN &&
            first->added.high - first->added.low <= 1.5 * fabs(first->added.estimate);
