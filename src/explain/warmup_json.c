@@ -19,10 +19,7 @@ static void set_times(json_object *entry, const Curve *curve)
     json_object *all = json_ensure_array(entry, "times");
     for (guint p = 0; p < curve->laps->len; p++) {
         Times times = lap_times(curve->laps->pdata[p]);
-        json_object *values = json_object_new_array_ext(times.count);
-        for (guint i = 0; i < times.count; i++)
-            json_object_array_add(values, json_number(times.values[i]));
-        json_object_array_add(all, values);
+        json_object_array_add(all, json_numbers(times.values, times.count));
     }
 }
 

@@ -43,6 +43,9 @@ typedef struct {
     double spans_s[2];  /* of JMH's measured and warm-up iterations */
     double total_s;
     Iteration place;
+    Lap *bare_lap; /* that the last line of just a duration went to, with its unit */
+    char bare_unit[16];
+    double bare_unit_s;
 } Parser;
 
 typedef enum { COMMA_UNCLEAR, COMMA_DECIMAL, COMMA_GROUPS } Comma;
@@ -148,8 +151,36 @@ static bool read_iteration(Parser *parser, const GMatchInfo *match, GError **err
     if (!unit || isnan(in_seconds(1, unit)))
         return fail_usage(error, "the line `%s` has no unit of time; give one with --unit", shown);
     double seconds = in_seconds(value, unit);
-    if (seconds < 1e9)
-        add_iteration(parser, match, seconds);
+    if (!(seconds < 1e9))
+        return true;
+    add_iteration(parser, match, seconds);
+    if (parser->own_form && start == 0) {
+        parser->bare_lap = g_hash_table_lookup(parser->open, "");
+        g_strlcpy(parser->bare_unit, unit, sizeof parser->bare_unit);
+        parser->bare_unit_s = unit_seconds(unit);
+    }
+    return true;
+}
+
+/* Most lines are like the one before, "12.5 ms" or "125 ns @77", and need no regular expression. */
+static bool read_bare_line(Parser *parser, const char *line)
+{
+    if (!parser->bare_lap || !g_ascii_isdigit(*line))
+        return false;
+    char *rest;
+    size_t length = strspn(line, "0123456789."), unit = strlen(parser->bare_unit);
+    double seconds = g_ascii_strtod(line, &rest) * parser->bare_unit_s;
+    if (rest != line + length || *rest != ' ' || strncmp(rest + 1, parser->bare_unit, unit) != 0)
+        return false;
+    Iteration details = parser->place;
+    rest += 1 + unit;
+    if (g_str_has_prefix(rest, " @") && g_ascii_isdigit(rest[2]))
+        details.end_ns = g_ascii_strtoull(rest + 2, &rest, 10);
+    if (*rest || !(seconds < 1e9))
+        return false;
+    parser->commas[COMMA_GROUPS] += memchr(line, '.', length) != NULL;
+    parser->total_s += seconds;
+    lap_append(parser->bare_lap, seconds, details);
     return true;
 }
 
@@ -189,7 +220,7 @@ static bool read_lines(Parser *parser, const Dialect *dialect, Cursor text, GErr
         g_autoptr(GMatchInfo) timed = NULL, headed = NULL;
         parser->place.offset = text.offset;
         parser->place.block += line->len == 0;
-        if (line->len > MAX_LINE)
+        if (line->len > MAX_LINE || read_bare_line(parser, line->str))
             continue;
         if (g_regex_match(iteration, line->str, 0, &timed)) {
             if (!read_iteration(parser, timed, error))

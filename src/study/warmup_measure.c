@@ -27,7 +27,10 @@ static StopReason stop_reason(const Warmup *warmup)
         return STOP_RUNS;
     if (runs < policy->min_pairs)
         return STOP_NOT_YET;
-    bool settled = runs >= (warmup->contrasts->len ? LEAST_PROCESSES : USUAL_PROCESSES);
+    /* Which of two labels is the lucky one is often a toss of a coin in each process, and six
+     * tosses come out alike once in 32 times. */
+    bool two_sides = warmup->side_count == 2 && warmup->contrasts->len > 0;
+    bool settled = runs >= (two_sides ? LEAST_PROCESSES : USUAL_PROCESSES);
     for (guint i = 0; i < warmup->contrasts->len; i++) {
         const Contrast *contrast = &g_array_index(warmup->contrasts, Contrast, i);
         settled &= done_with(warmup, &contrast->early) && done_with(warmup, &contrast->steady);

@@ -46,6 +46,8 @@ static void test_lines(void)
     } cases[] = {
         {"ready\n12.3 ms\r\n 4us\n\n1.5e3 ns\n2 s\n.5 µs\n7 apples\n42\ntook 3 ms\n3 MS",
          "=12.3 0.004 0.0015 2000 0.0005 3"},
+        {"1 ms\n2.5 ms\n3 ms x\n4 msec\n5 m\n6 ms @\n7 us\n8 us @1\n1.2.3 us\n0x10 us\n",
+         "=1 2.5 4 0.007 0.008"},
         {"a b: 1 ms\nc:2 ms @99\na b: 3 ms\nc:4 ms @100\n", "a b=1 3;c=2 4"},
         {"run 1: 5 ms\nrun 2: 6 ms\nrun 3: 7 ms\n", "run=5 6 7"},
         {"n=1: 5 ms\nn=2: 6 ms\nn=1: 7 ms\nn=2: 8 ms\n", "n=1=5 7;n=2=6 8"},
