@@ -37,7 +37,7 @@ def build(target: Target, spins: int, name: str) -> Path:
     assert count == 1, f"{function} is not defined once in {header}"
     (headers / header).write_text(text)
     source, program = ROOT / "bench/programs/pictures.c", FOLDER / name
-    subprocess.run(["cc", "-O2", "-g", "-I", headers.parent, source, "-lm", "-o", program], check=True)
+    timed(["cc", "-O2", "-g", "-I", headers.parent, source, "-lm", "-o", program])
     return program
 
 
@@ -78,7 +78,8 @@ def peer_trial(old: Path, new: Path, function: str) -> tuple[bool, float]:
 def summary(results: list[tuple[bool, float]]) -> list[str]:
     seconds = [time_s for _, time_s in results]
     right = sum(first and time_s <= 20 for first, time_s in results)
-    return [f"{right} of {len(results)}", f"{statistics.median(seconds):.1f} s", f"{max(seconds):.1f} s"]
+    median_s = statistics.median(seconds)
+    return [f"{right} of {len(results)}", f"{median_s:.1f} s", f"{max(seconds):.1f} s"]
 
 
 def perf_works() -> bool:
@@ -115,14 +116,11 @@ def identical_row() -> list[str]:
 
 def main() -> None:
     need("libstb-dev", "linux-perf")
+    cases = [(COLD, 20_000, ["auto", "ptrace"]), (HOTTEST, 10_000_000, ["auto"])]
     print_table(
         "A 5% slowdown planted in one function of the stb image libraries",
         ["Function", "Slowdown", "Tool", "Ranked first within 20 s", "Median time", "Longest"],
-        (
-            row
-            for target, spins, profilers in ((COLD, 20_000, ["auto", "ptrace"]), (HOTTEST, 10_000_000, ["auto"]))
-            for row in planted_rows(target, spins, profilers)
-        ),
+        (row for case in cases for row in planted_rows(*case)),
     )
     print_table(
         "Identical copies under the bare command",
