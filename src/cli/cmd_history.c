@@ -6,6 +6,7 @@
 #include "explain/trend.h"
 #include "import/history.h"
 #include "import/import.h"
+#include "import/spelling.h"
 #include "import/text.h"
 #include "store/history_db.h"
 #include "study/trend_order.h"
@@ -196,6 +197,7 @@ static bool show(Invocation *invocation, bool every_series, GError **error)
     g_autoptr(History) history = history_new();
     if (!check_repository(arguments, error) || !load(invocation, history, error))
         return false;
+    spelling_join_series(history);
     TrendView view = {
         .rule = {invocation->lab.policy.threshold, invocation->lab.policy.alpha},
         .last = arguments_number(arguments, "last"),

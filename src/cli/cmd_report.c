@@ -32,9 +32,23 @@ static const char *source_of(const char *operand)
     return g_str_equal(operand, "-") ? "/dev/stdin" : operand;
 }
 
-/* A file is read once, since it may be a pipe. `set` stays NULL if it was a saved result. */
-static bool show_or_import(Report *report, const char *path, BenchmarkSet **set, GError **error)
+/* Saved verdicts are shown as they were made, so a gate must not seem to have other terms. */
+static bool check_nothing_to_judge(const Arguments *arguments, const char *path, GError **error)
 {
+    static const char *const names[] = {"threshold", "confidence", "metric", "drift", "better"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        if (arguments_given(arguments, names[i]))
+            return fail_usage(error,
+                              "%s holds finished verdicts, which --%s cannot change; give it to "
+                              "the command that measures",
+                              path, names[i]);
+    return true;
+}
+
+/* A file is read once, since it may be a pipe. `set` stays NULL if it was a saved result. */
+static bool show_or_import(Invocation *invocation, BenchmarkSet **set, GError **error)
+{
+    const char *path = source_of(invocation->operands[0]);
     if (g_file_test(path, G_FILE_TEST_IS_DIR) || !g_file_test(path, G_FILE_TEST_EXISTS))
         return (*set = import_path(path, error));
     g_autoptr(GBytes) bytes = text_read(path, error);
@@ -44,20 +58,22 @@ static bool show_or_import(Report *report, const char *path, BenchmarkSet **set,
     const char *text = g_bytes_get_data(bytes, &size);
     g_autoptr(json_object) saved = NULL;
     *set = import_text_unless_saved(text, size, path, &saved, error);
-    return *set || (saved && explain_saved_result(report, saved));
+    return *set || (saved && check_nothing_to_judge(invocation->arguments, path, error) &&
+                    explain_saved_result(invocation->report, saved));
 }
 
 static bool run_report(Invocation *invocation, GError **error)
 {
-    if (names_a_bundle(invocation))
-        return show_bundles(invocation, error);
     const Arguments *arguments = invocation->arguments;
+    if (names_a_bundle(invocation))
+        return check_nothing_to_judge(arguments, "a bundle", error) &&
+               show_bundles(invocation, error);
     const Policy *policy = &invocation->lab.policy;
     char **paths = invocation->operands;
     double drift = arguments_number(arguments, "drift") / 100;
     g_autoptr(BenchmarkSet) before = NULL;
     if (invocation->operand_count == 1) {
-        if (!show_or_import(invocation->report, source_of(paths[0]), &before, error) ||
+        if (!show_or_import(invocation, &before, error) ||
             (before && !apply_options(before, arguments, error)))
             return false;
         if (before)

@@ -1,6 +1,7 @@
 #include "explain/benchmarks.h"
 
 #include "import/own.h"
+#include "import/spelling.h"
 #include <math.h>
 
 enum { MOST_NAMES = 20, MOST_EXTRA_COLUMNS = 3, MOST_TABLES = 20, MOST_DRAWN = 6 };
@@ -204,14 +205,13 @@ Block *explain_benchmark_source(Report *report, const BenchmarkSet *set, const c
                          set->machine ? set->machine : "");
 }
 
-/* In a table that someone typed they may be slips; but `ls -l` is not `ls -L`. */
+/* In a table that someone typed they may be one benchmark. */
 static void note_lookalikes(Report *report, const BenchmarkSet *set, const char *label)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < set->benchmarks->len; i++) {
         char *name = ((Benchmark *)set->benchmarks->pdata[i])->family;
-        g_autofree char *normal = g_utf8_normalize(name, -1, G_NORMALIZE_NFKC);
-        g_autofree char *key = g_strchomp(g_strdelimit(g_utf8_casefold(normal, -1), ".", ' '));
+        g_autofree char *key = spelling_key(name);
         const char *other = g_hash_table_lookup(seen, key);
         if (other && !g_str_equal(other, name)) {
             report_note(report,

@@ -78,7 +78,7 @@ static json_object *verdicts_of(json_object *document)
         g_autoptr(GString) title = g_string_new(NULL);
         if (several)
             g_string_printf(title, "%s, ", text_or(entry, "name", ""));
-        g_string_append(title, text_or(entry, "metric", "time"));
+        g_string_append(title, text_or(entry, "metric", "wall"));
         if (!g_str_equal(text_or(entry, "phase", "whole"), "whole"))
             g_string_append_printf(title, ", %s", json_get_text(entry, "phase"));
         if (!g_str_equal(text_or(entry, "scope", "as-built"), "as-built"))

@@ -211,7 +211,7 @@ static void add_geomeans(Report *report, const Scorecard *card, const GPtrArray 
             continue;
         json_object *entry = json_append_object(report->document, "geomean");
         json_set_text(entry, "name", card->labels[1]);
-        json_set_text(entry, "metric", measure->metric);
+        json_set_text(entry, "metric", measure_key(measure));
         json_set_number(entry, "ratio", ratio);
         json_set_integer(entry, "count", count);
         if (count > 1)
@@ -228,7 +228,7 @@ static void add_unmatched(Report *report, const Scorecard *card, int side)
         g_ptr_array_add(names, benchmark->name);
         json_object *entry = json_append_object(report->document, "unmatched");
         json_set_text(entry, "name", benchmark->name);
-        json_set_text(entry, "metric", benchmark->measure.metric);
+        json_set_text(entry, "metric", measure_key(&benchmark->measure));
         json_set_text(entry, "side", side ? "new" : "old");
     }
     g_autofree char *list = list_names(names);
@@ -241,7 +241,7 @@ static void document_matches(Report *report, const Scorecard *card, bool main)
     for (guint i = 0; i < card->matches->len; i++) {
         const Match *match = scorecard_at(card, i);
         Verdict verdict = directed_verdict(match);
-        VerdictKey key = {match->name, measure_of(match)->metric, .aside = !main};
+        VerdictKey key = {match->name, measure_key(measure_of(match)), .aside = !main};
         if (match_is_main(match) == main)
             document_add_comparison(report, key, &verdict);
     }

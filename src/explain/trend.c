@@ -1,5 +1,6 @@
 #include "explain/trend.h"
 
+#include "import/spelling.h"
 #include <math.h>
 
 #define TERMINAL_CHARTS 3
@@ -189,10 +190,7 @@ static void warn_of_like_names(Report *report, const TrendEntry *entries, guint 
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < count; i++) {
         char *name = entries[i].trend->series->name;
-        g_autofree char *valid = g_utf8_make_valid(name, -1);
-        g_autofree char *folded = g_utf8_casefold(valid, -1);
-        char *key =
-            g_strchomp(g_strdelimit(g_utf8_normalize(folded, -1, G_NORMALIZE_ALL), ".", ' '));
+        char *key = spelling_key(name);
         const char *other = g_hash_table_lookup(seen, key);
         g_hash_table_insert(seen, key, name);
         if (other && !g_str_equal(other, name)) {

@@ -104,7 +104,7 @@ static json_object *append_named(Report *report, const char *key, const HistoryS
 {
     json_object *entry = json_append_object(report->document, key);
     json_set_text(entry, "name", series->name);
-    json_set_text(entry, "metric", series->measure.metric);
+    json_set_text(entry, "metric", measure_key(&series->measure));
     json_set_text(entry, "machine", *series->machine ? series->machine : NULL);
     return entry;
 }
@@ -139,7 +139,7 @@ static void document_verdict(Report *report, const TrendEntry *entry, const Chan
     Verdict verdict = {change->provisional ? VERDICT_INCONCLUSIVE : word, ratio.estimate, ratio.low,
                        ratio.high, .samples = entry->trend->count};
     document_add_comparison(
-        report, (VerdictKey){entry->label, entry->trend->series->measure.metric}, &verdict);
+        report, (VerdictKey){entry->label, measure_key(&entry->trend->series->measure)}, &verdict);
 }
 
 static void document_flip(Report *report, const Trend *trend, const Flip *flip)

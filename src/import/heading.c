@@ -152,3 +152,12 @@ char *heading_key(const char *header)
             g_string_append_c(key, g_ascii_tolower(*header));
     return g_string_free(key, false);
 }
+
+const char *heading_implied_unit(const char *title)
+{
+    /* Not after an underscore: "compute_score" is a function that was timed. */
+    const char *space = strrchr(title, ' '), *word = space ? space + 1 : title;
+    if (text_is_one_of(word, "throughput|bandwidth|speed"))
+        return "ops/s";
+    return text_is_one_of(word, "score|speedup") ? "score" : NULL;
+}

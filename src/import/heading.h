@@ -22,3 +22,6 @@ char *heading_split_unit(const char *header, char **title);
 
 /* Lower case, without spaces, dashes and underscores. */
 char *heading_key(const char *header);
+
+/* The unit that the last word of a title such as "read throughput" stands for, or NULL. */
+const char *heading_implied_unit(const char *title);

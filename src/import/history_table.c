@@ -2,6 +2,7 @@
 #include "import/history_formats.h"
 
 #include "import/dates.h"
+#include "import/heading.h"
 #include "import/text.h"
 #include <math.h>
 
@@ -173,6 +174,10 @@ static Measure measure_at(const Reader *reader, guint row, ValueColumn *value)
 {
     const char *unit = cell_or(reader, row, reader->roles.unit, "");
     unit = *unit || !value->unit ? unit : value->unit;
+    if (!*unit && !reader->defaults->unit) {
+        const char *title = cell_or(reader, row, reader->roles.metric, value->title);
+        unit = heading_implied_unit(title) ? heading_implied_unit(title) : "";
+    }
     if (!value->measure_unit || !g_str_equal(unit, value->measure_unit)) {
         value->measure = history_measure(unit, reader->defaults);
         value->measure_unit = unit;

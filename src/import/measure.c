@@ -84,7 +84,7 @@ Measure measure_from_unit(const char *unit)
 
 Measure measure_named(Measure measure, const char *metric)
 {
-    measure.metric = measure_intern(metric);
+    measure.metric = measure_intern(g_str_equal(metric, "wall") ? "time" : metric);
     return measure;
 }
 

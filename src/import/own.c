@@ -111,7 +111,7 @@ void own_write_benchmark(json_object *document, const Benchmark *benchmark, cons
     json_set_text(entry, "command", benchmark->name);
     if (side)
         json_set_text(entry, "side", side);
-    json_set_text(entry, "metric", measure->metric);
+    json_set_text(entry, "metric", measure_key(measure));
     json_set_text(entry, "unit", unit_name(measure));
     const char *better = measure->higher_is_better ? "higher" : "lower";
     json_set_text(entry, "better", measure->undirected ? NULL : better);

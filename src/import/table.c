@@ -3,6 +3,8 @@
 #include "import/reader.h"
 
 #include "import/csv.h"
+#include "import/heading.h"
+#include "import/spelling.h"
 #include "import/text.h"
 #include <math.h>
 #include <string.h>
@@ -10,6 +12,7 @@
 #define NAME_HEADERS "name|benchmark|benchmark name|command|test|test name|method|function|case"
 #define VALUE_HEADERS \
     "value|real time|wall time|wall|time|duration|elapsed|runtime|latency|throughput|score|result"
+#define COST_HEADERS "memory|rss|max rss|peak memory|allocations|allocs|instructions|cycles"
 #define PARAMETER_HEADERS "size|threads|input|length|args|argument|dataset"
 #define PROCESS_HEADERS "process|fork|launch|pid"
 #define INDEX_HEADERS "run|iteration|index|sample|trial|repetition|rep|round|n|#|id"
@@ -22,6 +25,7 @@ typedef struct {
     bool iterations;       /* rows are iterations of one process, unless `process` says more */
     GArray *parameters;    /* the columns that tell benchmarks of one name apart */
     GHashTable *processes; /* a Benchmark to the last process that it was seen in */
+    GHashTable *slips;     /* a misspelled name to the usual one; may be NULL */
 } Layout;
 
 static const char *text_at(const Layout *layout, guint row, int column)
@@ -46,8 +50,12 @@ static Measure measure_at(const Layout *layout, guint row, int column)
         return measure_from_unit(text_at(layout, row, layout->unit));
     if (unit)
         return measure_from_unit(unit);
-    if (text_is_one_of(title, "throughput|score"))
-        return measure_from_unit(text_is_one_of(title, "score") ? "score" : "ops/s");
+    if (heading_implied_unit(title))
+        return measure_from_unit(heading_implied_unit(title));
+    if (text_is_one_of(title, COST_HEADERS)) {
+        g_autofree char *metric = g_ascii_strdown(title, -1);
+        return measure_named((Measure){.unit = UNIT_COUNT, .scale = 1}, metric);
+    }
     layout->reader->set->unit_assumed = true;
     return measure_from_unit("s");
 }
@@ -86,7 +94,8 @@ static const char *name_at(const Layout *layout, guint row)
     if (!*name && !layout->reader->fault)
         (void)fail(&layout->reader->fault, "%s:%u: this row has no name", layout->reader->file,
                    csv_table_line(layout->table, row));
-    return name;
+    const char *usual = layout->slips ? g_hash_table_lookup(layout->slips, name) : NULL;
+    return usual ? usual : name;
 }
 
 /* "size=100, threads=2", or NULL. */
@@ -125,14 +134,17 @@ static Benchmark *benchmark_at(const Layout *layout, guint row, Finder *find, Me
     return find(layout->reader->set, family, side, measure);
 }
 
-static void read_runs(const Layout *layout)
+static void read_runs(Layout *layout)
 {
+    g_autoptr(GHashTable) slips = spelling_slips(layout->table, layout->name);
+    layout->slips = g_hash_table_size(slips) ? slips : NULL;
     MeasureCache cache = {0};
     for (guint row = 0; row < csv_table_rows(layout->table) && !layout->reader->fault; row++) {
         Benchmark *benchmark = benchmark_at(layout, row, benchmark_set_ensure,
                                             cached_measure(layout, row, layout->value, &cache));
         add_value(layout, benchmark, row, number_at(layout, row, layout->value));
     }
+    layout->slips = NULL;
 }
 
 /* In the unit of the means, since each column may have its own. */

@@ -15,3 +15,8 @@ const char *measure_intern(const char *metric)
     g_mutex_unlock(&lock);
     return interned;
 }
+
+const char *measure_key(const Measure *measure)
+{
+    return g_str_equal(measure->metric, "time") ? "wall" : measure->metric;
+}

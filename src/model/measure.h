@@ -15,3 +15,6 @@ typedef struct {
 
 /* The one copy of a metric's name, which lasts for good; so names compare as pointers. */
 const char *measure_intern(const char *metric);
+
+/* The metric's name in exports, where the time is "wall" as it is for our own runs. */
+const char *measure_key(const Measure *measure);

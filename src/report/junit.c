@@ -58,7 +58,7 @@ static char *group_of(json_object *comparison)
     const char *metric = json_get_text(comparison, "metric");
     const char *phase = json_get_text(comparison, "phase");
     const char *scope = json_get_text(comparison, "scope");
-    GString *group = g_string_new(metric ? metric : "time");
+    GString *group = g_string_new(metric ? metric : "wall");
     if (phase && !g_str_equal(phase, "whole"))
         g_string_append_printf(group, ".%s", phase);
     if (scope && !g_str_equal(scope, "as-built"))

@@ -60,7 +60,8 @@ static bool run_and_read(Sampler *self, Subject *subject, const Conditions *cond
         return false;
     g_autoptr(BenchmarkSet) set = read_results(output, subject, result, started_us, error);
     if (!set || (output->metric && !benchmark_set_choose_metric(set, output->metric, error))) {
-        g_prefix_error(error, "cannot use the results of %s: ", subject->label);
+        /* The reason may quote the program's output, which exports keep off the first line. */
+        g_prefix_error(error, "cannot use the results of %s. The reason:\n  ", subject->label);
         return false;
     }
     if (output->better)

@@ -1,5 +1,6 @@
 #include "study/scorecard.h"
 
+#include "import/spelling.h"
 #include "import/text.h"
 #include "study/unpaired.h"
 #include <math.h>
@@ -55,6 +56,39 @@ static Benchmark *counterpart(const Benchmark *benchmark, const BenchmarkSet *ow
                : benchmark_set_find(other, benchmark->name, inverse);
 }
 
+/* Maps each spelling to the one Benchmark that has it, or to NULL if several do. */
+static GHashTable *by_spelling(const GPtrArray *benchmarks)
+{
+    GHashTable *table = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < benchmarks->len; i++) {
+        Benchmark *benchmark = benchmarks->pdata[i];
+        char *key = spelling_key(benchmark->name);
+        g_hash_table_insert(table, key, g_hash_table_contains(table, key) ? NULL : benchmark);
+    }
+    return table;
+}
+
+/* Of those left over, `Parse` on one side is `parse` on the other. */
+static void match_respelled(Scorecard *card)
+{
+    GPtrArray **left = card->unmatched;
+    g_autoptr(GHashTable) before = by_spelling(left[0]);
+    g_autoptr(GHashTable) after = by_spelling(left[1]);
+    for (int side = 0; side < 2; side++) {
+        guint kept = 0;
+        for (guint i = 0; i < left[side]->len; i++) {
+            g_autofree char *key = spelling_key(((Benchmark *)left[side]->pdata[i])->name);
+            const Benchmark *from = g_hash_table_lookup(before, key);
+            const Benchmark *to = g_hash_table_lookup(after, key);
+            if (!from || !to || from->measure.metric != to->measure.metric)
+                left[side]->pdata[kept++] = left[side]->pdata[i];
+            else if (side == 0)
+                add_match(card, from->name, from, to);
+        }
+        g_ptr_array_set_size(left[side], (int)kept);
+    }
+}
+
 /* One command timed before a change and another after it need not have one name. */
 static void match_lone_commands(Scorecard *card, const BenchmarkSet *before,
                                 const BenchmarkSet *after)
@@ -85,6 +119,7 @@ Scorecard *scorecard_match(const BenchmarkSet *before, const BenchmarkSet *after
         if (!to->secondary && !counterpart(to, after, before))
             g_ptr_array_add(card->unmatched[1], to);
     }
+    match_respelled(card);
     match_lone_commands(card, before, after);
     return card;
 }

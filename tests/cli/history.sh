@@ -73,8 +73,14 @@ test_columns_are_told_apart() {
     { echo commit,build,date,hash && step b | awk -F, '{ print $1 "," NR "," $3 "," $3 }'; } >wide.csv
     succeeds history changes wide.csv --json
     expect_found '[["date",20,"c20"],["hash",20,"c20"]]'
-    step_table parse | sed '2s/parse/Parse/' >misspelled.csv
-    succeeds history changes misspelled.csv
+}
+
+test_spellings_are_joined_unless_they_share_a_commit() {
+    step_table parse | sed '2s/parse/Parse/; 22s/parse/PARSE/' >misspelled.csv
+    succeeds history changes misspelled.csv --json
+    expect_found '[["parse",20,"c20"]]'
+    { step_table parse && step Parse 10; } >two.csv
+    succeeds history changes two.csv
     expect_text out 'Parse.* count as two benchmarks'
 }
 
@@ -223,6 +229,17 @@ test_read_only_history() {
     expect_found '[["b",20,"c20"]]'
     expect_status 1 as_user history add steps.csv --db 'kept/é h.db' --machine other
     expect_text err 'nothing was added'
+}
+
+test_a_header_gives_the_direction() {
+    local header
+    for header in throughput score 'read speed'; do
+        step_table b | sed "1s/value/$header/" >gain.csv
+        succeeds history changes gain.csv --fail-if slower --json
+        expect_json '[.changes[].worse] == [false]'
+    done
+    fails_with 3 history changes gain.csv --fail-if slower --unit ms --json
+    expect_json '.changes[0].metric == "wall"'
 }
 
 run_tests "$@"

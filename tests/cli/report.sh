@@ -60,6 +60,8 @@ test_saved_result_shows_whole() {
     diff first out
     succeeds report saved.json --json
     diff <(jq -S . saved.json) <(jq -S . out)
+    fails_with 2 report saved.json --threshold 500 --fail-if slower
+    expect_text err 'finished verdicts, which --threshold cannot change'
     succeeds report saved.json saved.json --json
     expect_json '[.comparisons[].ratio] == [1, 1]'
 }
@@ -110,6 +112,26 @@ test_names_stay_text() {
     python3 -c 'import xml.etree.ElementTree as tree
 case = tree.parse("r.xml").find("testsuite/testcase")
 assert case.get("name").startswith("=1+1 <b>&\"]]>") and case.find("failure") is not None'
+}
+
+test_a_respelled_name_is_the_same_benchmark() {
+    printf '%s\n' name,value Parse,1 parse,2 parse,3 'ls -l,1' 'ls -l,1' 'ls -L,5' a,1 A,2 >old.csv
+    succeeds report old.csv --json
+    expect_json '[.results[] | [.command, .mean]] ==
+                 [["parse", 2], ["ls -l", 1], ["ls -L", 5], ["a", 1], ["A", 2]]'
+    printf '%s\n' name,value PARSE,8 >new.csv
+    succeeds report old.csv new.csv --json
+    expect_json '[.comparisons[].ratio] == [4] and (.unmatched | length) == 4'
+}
+
+test_a_header_says_what_was_measured() {
+    local header
+    for header in time:wall:slower speed:throughput:faster 'Peak memory:peak memory:slower'; do
+        printf 'name,%s\na,1\n' "${header%%:*}" >old.csv
+        printf 'name,%s\na,9\n' "${header%%:*}" >new.csv
+        succeeds report old.csv new.csv --json
+        expect_equal "$(jq -r '.comparisons[0] | .metric + ":" + .verdict' out)" "${header#*:}"
+    done
 }
 
 run_tests "$@"

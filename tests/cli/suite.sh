@@ -122,4 +122,14 @@ test_needs_a_file() {
     expect_text err 'no whyslower.ini'
 }
 
+test_unreadable_results_stay_out_of_exports() {
+    printf '#!/bin/sh\nprintf "%%s\\n" name,value a,1 a,2 a,private\n' >harness
+    chmod +x harness
+    fails_with 1 suite --harness ./harness ./harness --export-json r.json --export-junit r.xml
+    expect_text err '"private" in column 2'
+    expect_json '.errors[0].message | startswith("cannot use the results of")' r.json
+    reject_text r.json private
+    reject_text r.xml private
+}
+
 run_tests "$@"
