@@ -206,17 +206,20 @@ void dataset_extend(Dataset *to, const Dataset *from, guint first)
 }
 
 typedef struct {
-    Subject *subjects[2];
-    guint block_pairs;
-    GPtrArray *samples;
+    const Trials *trials;
+    const Match *match;
 } Round;
 
 static bool sample_block(const Lab *lab, guint index, void *data, GError **error)
 {
-    Round *round = data;
-    Schedule schedule = {.block_pairs = round->block_pairs};
-    return pairs_measure_block(lab, round->subjects, &schedule, round->samples->pdata[index],
-                               error);
+    const Round *round = data;
+    Subject *subjects[] = {round->match->before->subject, round->match->after->subject};
+    Dataset *runs = round->match->samples->pdata[index];
+    Scribe scribe = trials_scribe(round->trials, round->match, lab->sampler, runs, false);
+    Lab logged = *lab;
+    logged.sampler = &scribe.sampler;
+    Schedule schedule = {.block_pairs = round->trials->block_pairs};
+    return pairs_measure_block(&logged, subjects, &schedule, runs, error);
 }
 
 bool trials_sample(Trials *trials, Candidate *before, Candidate *after, GError **error)
@@ -230,7 +233,7 @@ bool trials_sample(Trials *trials, Candidate *before, Candidate *after, GError *
     g_autofree guint *firsts = g_new(guint, width);
     for (guint i = 0; i < width; i++)
         firsts[i] = ((Dataset *)match->samples->pdata[i])->observations->len;
-    Round round = {{before->subject, after->subject}, trials->block_pairs, match->samples};
+    Round round = {trials, match};
     double started_s = now_s(trials);
     bool ok = jobs_run(&trials->lab, width, sample_block, &round, error);
     double seconds = (now_s(trials) - started_s) / width;

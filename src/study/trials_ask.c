@@ -100,7 +100,11 @@ static bool step_test(Trials *trials, Match *match, GError **error)
     Comparison *test = match->test;
     guint first = test->dataset->observations->len;
     double elapsed_s = test->elapsed_s;
-    if (!comparison_step(test, error))
+    Scribe scribe = trials_scribe(trials, match, test->lab.sampler, test->dataset, true);
+    test->lab.sampler = &scribe.sampler;
+    bool stepped = comparison_step(test, error);
+    test->lab.sampler = scribe.inner;
+    if (!stepped)
         return false;
     trials_record(trials, match, test->dataset, first, true, test->elapsed_s - elapsed_s);
     trials->block_pairs = test->schedule.block_pairs;

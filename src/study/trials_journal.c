@@ -25,17 +25,17 @@ void trials_log_candidate(Trials *trials, const Candidate *candidate)
     append(trials, record);
 }
 
-void trials_log_block(Trials *trials, const Match *match, const Dataset *block, bool of_test)
+/* Of the runs from index `first` on. */
+static json_object *runs_record(const Trials *trials, const Match *match, const Dataset *runs,
+                                guint first, bool of_test)
 {
-    if (!trials->journal)
-        return;
-    g_autoptr(json_object) record = json_object_new_object();
+    json_object *record = json_object_new_object();
     json_set_text(record, "before", match->before->id);
     json_set_text(record, "after", match->after->id);
     json_set_integer(record, "test", of_test);
     json_set_number(record, "block_s", trials->block_s);
-    for (guint i = 0; i < block->observations->len; i++) {
-        const Observation *run = dataset_at(block, i);
+    for (guint i = first; i < runs->observations->len; i++) {
+        const Observation *run = dataset_at(runs, i);
         json_object *entry = json_append_object(record, "runs");
         json_set_integer(entry, "side", run->side);
         json_set_integer(entry, "exit_code", run->exit_code);
@@ -46,7 +46,49 @@ void trials_log_block(Trials *trials, const Match *match, const Dataset *block, 
             if (isfinite(run->values[metric]))
                 json_set_number(entry, metric_info(metric)->name, run->values[metric]);
     }
+    return record;
+}
+
+void trials_log_block(Trials *trials, const Match *match, const Dataset *block, bool of_test)
+{
+    if (!trials->journal)
+        return;
+    g_autoptr(json_object) record = runs_record(trials, match, block, 0, of_test);
     append(trials, record);
+}
+
+/* May run in a job's thread, so it leaves a failure for the block's own record to meet. */
+static bool scribe_run(Sampler *self, Subject *subject, const Conditions *conditions,
+                       LaunchResult *result, GError **error)
+{
+    Scribe *scribe = (Scribe *)self;
+    if (scribe->trials->journal && scribe->logged < scribe->runs->observations->len) {
+        g_autoptr(json_object) record = runs_record(scribe->trials, scribe->match, scribe->runs,
+                                                    scribe->logged, scribe->of_test);
+        json_set_integer(record, "draft", 1);
+        journal_append(scribe->trials->journal, record, NULL);
+        scribe->logged = scribe->runs->observations->len;
+    }
+    return scribe->inner->run(scribe->inner, subject, conditions, result, error);
+}
+
+static char *const *scribe_code_files(Sampler *self, Subject *subject)
+{
+    Sampler *inner = ((Scribe *)self)->inner;
+    return inner->code_files(inner, subject);
+}
+
+static double scribe_now_s(Sampler *self)
+{
+    Sampler *inner = ((Scribe *)self)->inner;
+    return inner->now_s(inner);
+}
+
+Scribe trials_scribe(const Trials *trials, const Match *match, Sampler *inner, const Dataset *runs,
+                     bool of_test)
+{
+    Sampler sampler = {.run = scribe_run, .code_files = scribe_code_files, .now_s = scribe_now_s};
+    return (Scribe){sampler, inner, trials, match, runs, runs->observations->len, of_test};
 }
 
 /* A number from 0 to `most`, whatever a damaged record holds. */
@@ -105,6 +147,26 @@ static void recover_candidate(Trials *trials, const char *id, json_object *recor
     trials->build_s = bounded(record, "build_s", G_MAXINT);
 }
 
+/* Makes a block of the drafts that end the journal, which a kill left without their own record. */
+static void recover_drafts(Trials *trials, json_object *records)
+{
+    size_t count = json_length(records), first = count;
+    while (first > 0 && json_get(json_at(records, first - 1), "draft"))
+        first--;
+    if (first == count)
+        return;
+    json_object *block = json_at(records, first);
+    for (size_t i = first + 1; i < count; i++) {
+        json_object *runs = json_get(json_at(records, i), "runs");
+        for (size_t j = 0; j < json_length(runs); j++)
+            json_object_array_add(json_ensure_array(block, "runs"),
+                                  json_object_get(json_at(runs, j)));
+    }
+    json_object_object_del(block, "draft");
+    recover_block(trials, block);
+    append(trials, block);
+}
+
 void trials_keep_journal(Trials *trials, Journal *journal)
 {
     json_object *records = journal_records(journal);
@@ -113,8 +175,9 @@ void trials_keep_journal(Trials *trials, Journal *journal)
         const char *id = json_get_text(record, "candidate");
         if (id)
             recover_candidate(trials, id, record);
-        else
+        else if (!json_get(record, "draft"))
             recover_block(trials, record);
     }
     trials->journal = journal;
+    recover_drafts(trials, records);
 }

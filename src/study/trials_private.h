@@ -17,6 +17,20 @@ void dataset_extend(Dataset *to, const Dataset *from, guint first);
 void trials_log_block(Trials *trials, const Match *match, const Dataset *block, bool of_test);
 void trials_log_candidate(Trials *trials, const Candidate *candidate);
 
+/* A Sampler for one block. A block may hold many pairs, so before each run it logs those that
+ * `runs` has gained, as drafts that the block's own record supersedes. */
+typedef struct {
+    Sampler sampler, *inner;
+    const Trials *trials;
+    const Match *match;
+    const Dataset *runs;
+    guint logged;
+    bool of_test;
+} Scribe;
+
+Scribe trials_scribe(const Trials *trials, const Match *match, Sampler *inner, const Dataset *runs,
+                     bool of_test);
+
 /* Absorbs and logs the runs from index `first` on, which are one block and took `seconds`. */
 void trials_record(Trials *trials, Match *match, const Dataset *runs, guint first, bool of_test,
                    double seconds);

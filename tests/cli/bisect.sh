@@ -101,9 +101,9 @@ test_resumes_after_a_signal() {
     new_repository
     commit a b c
     echo 300 >main.pages && commit slow d e f bad
-    # The hook that follows a run sends the signal on the 20th, to the process whose id is in `pid`.
+    # The hook that follows a run sends the signal on the 12th, to the process whose id is in `pid`.
     local count=$PWD/../count pid=$PWD/../pid signal=$PWD/../signal status
-    search+=(--conclude "echo >>$count; [ \$(wc -l <$count) != 20 ] ||
+    search+=(--conclude "echo >>$count; [ \$(wc -l <$count) != 12 ] ||
                          kill -\$(cat $signal) \$(cat $pid)")
     for status in INT:130 KILL:137; do
         : >"$count"
@@ -114,8 +114,8 @@ test_resumes_after_a_signal() {
         [ "$status" != INT:130 ] || expect_text out 'the same command resumes'
         succeeds bisect "${search[@]}" good bad --json
         expect_culprits slow
-        # Very short runs are measured in blocks, and the block in progress dies with a kill.
-        expect_json '.effort.resumed_pairs >= 1'
+        # Two warm-ups and four pairs were over. The signal races with the end of the fifth.
+        expect_json '.effort.resumed_pairs | . == 4 or . == 5'
     done
     expect_equal "$(find "$XDG_CACHE_HOME" -name '*.jsonl')" ''
 }

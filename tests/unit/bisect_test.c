@@ -200,6 +200,29 @@ static void test_resume(void)
     g_assert_cmpstr(outcome, ==, "+30 +90");
 }
 
+/* The third attempt shows that what was recovered is counted once. */
+static void test_a_kill_inside_a_block_keeps_its_pairs(void)
+{
+    g_autoptr(TempDir) folder = temp_dir_new(NULL);
+    for (guint attempt = 0; attempt < 3; attempt++) {
+        g_auto(World) world = {history_seconds, &(History){2}};
+        world_open(&world, 1);
+        Trials *trials = world.trials;
+        g_autoptr(Journal) journal = journal_open(folder, "key", NULL);
+        trials_keep_journal(trials, journal);
+        g_assert_cmpuint(trials->recovered_pairs, ==, 4 * attempt);
+        g_assert_cmpuint(trials->blocks, ==, attempt);
+        trials->block_pairs = 5;
+        g_assert_true(trials_sample(trials, trials_candidate(trials, "0"),
+                                    trials_candidate(trials, "1"), NULL));
+        /* A kill during the fifth pair leaves all but the last line. */
+        g_autoptr(GPtrArray) files = tree_list(folder, NULL);
+        g_autofree char *path = g_build_filename(folder, files->pdata[0], NULL), *text = NULL;
+        g_assert_true(g_file_get_contents(path, &text, NULL, NULL));
+        g_assert_no_errno(truncate(path, strrchr(g_strchomp(text), '\n') + 1 - text));
+    }
+}
+
 static void test_journal_survives_a_torn_write(void)
 {
     g_autoptr(TempDir) folder = temp_dir_new(NULL);
@@ -241,6 +264,7 @@ int main(int argc, char **argv)
     g_test_add_func("/bisect/stalls", test_stalls);
     g_test_add_func("/bisect/merges", test_merges);
     g_test_add_func("/bisect/resume", test_resume);
+    g_test_add_func("/bisect/a-kill-inside-a-block", test_a_kill_inside_a_block_keeps_its_pairs);
     g_test_add_func("/bisect/journal-survives-a-torn-write", test_journal_survives_a_torn_write);
     g_test_add_func("/bisect/information-gain", test_information_gain);
     return g_test_run();
