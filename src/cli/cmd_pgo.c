@@ -58,8 +58,9 @@ static bool with_check(Invocation *invocation, CheckUser *use, GError **error)
     g_autoptr(PgoSide) sender = pgo_sender_load(request.profile, error);
     if (!sender)
         return false;
-    g_autoptr(PgoSide) receiver = request.build ? pgo_build_notes(request.build, sender, error)
-                                                : pgo_receiver_load(request.notes, error);
+    g_autoptr(PgoSide) receiver = request.build
+                                      ? pgo_build_notes(request.build, request.profile, error)
+                                      : pgo_receiver_load(request.notes, error);
     g_autoptr(PgoCheck) check = receiver ? pgo_check(sender, receiver, error) : NULL;
     return check && use(invocation->report, check, &request, error);
 }

@@ -246,6 +246,7 @@ void explain_pgo_record(Report *report, const PgoSide *side, const PgoRequest *r
     g_autofree char *name = g_path_get_basename(request->output);
     g_autofree char *profile = shell_quote(name), *build = shell_quote(request->build);
     report_verbatim(report, "whyslower pgo check --profile %s --build %s", profile, build);
-    report_note(report, "The instrumented objects were removed. Build again before timing the "
-                        "program.");
+    report_note(report,
+                "The instrumented objects were removed, and your earlier programs put back. "
+                "Build again before timing a new one.");
 }

@@ -5,6 +5,7 @@
 #include "build/cache.h"
 #include "build/wrappers.h"
 #include "pgo/manifest.h"
+#include "study/pgo_keep.h"
 #include "study/pgo_objects.h"
 #include <errno.h>
 #include <fcntl.h>
@@ -101,27 +102,28 @@ static PgoSide *build_and_train(const Site *site, const char *build, const char 
     return side && check_compiled(side, records, error) ? g_steal_pointer(&side) : NULL;
 }
 
-static bool restore(const GPtrArray *entries, GError **error)
+/* `profile` is the sender's folder, or NULL. */
+static PgoSide *build_in_place(Site *site, const char *build, const char *train,
+                               const char *profile, GError **error)
 {
-    for (guint i = 0; i < entries->len; i++) {
-        const GcovFile *file = ((const GcovEntry *)entries->pdata[i])->file;
-        gsize size;
-        const void *data = g_bytes_get_data(file->bytes, &size);
-        g_autoptr(GBytes) now = file_read(file->path, size, NULL);
-        if (!(now && g_bytes_equal(now, file->bytes)) && !file_write(file->path, data, size, error))
-            return false;
-    }
-    return true;
+    const char *const folders[] = {".", profile, NULL};
+    g_autofree char *kept =
+        site_open(site, error) ? pgo_keep(site->wrappers, folders, error) : NULL;
+    if (!kept)
+        return NULL;
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(PgoSide) side = build_and_train(site, build, train, &failure);
+    if (!pgo_put_back(kept, error))
+        return NULL;
+    if (!side)
+        g_propagate_error(error, g_steal_pointer(&failure));
+    return g_steal_pointer(&side);
 }
 
-PgoSide *pgo_build_notes(const char *build, const PgoSide *sender, GError **error)
+PgoSide *pgo_build_notes(const char *build, const char *profile, GError **error)
 {
     g_auto(Site) site = {0};
-    g_autoptr(PgoSide) side =
-        site_open(&site, error) ? build_and_train(&site, build, NULL, error) : NULL;
-    GError **later = side ? error : NULL;
-    bool restored = restore(sender->notes, later) && restore(sender->counts, later);
-    return restored ? g_steal_pointer(&side) : NULL;
+    return build_in_place(&site, build, NULL, profile, error);
 }
 
 /* Gives each object's counts the name of its notes, wherever the build had them written. */
@@ -143,8 +145,7 @@ static void adopt_counts(PgoSide *side, const GPtrArray *written)
 PgoSide *pgo_record(const char *build, const char *train, GError **error)
 {
     g_auto(Site) site = {0};
-    g_autoptr(PgoSide) side =
-        site_open(&site, error) ? build_and_train(&site, build, train, error) : NULL;
+    g_autoptr(PgoSide) side = build_in_place(&site, build, train, NULL, error);
     if (!side)
         return NULL;
     g_autofree char *counts = g_build_filename(site.scratch, "counts", NULL);

@@ -4,9 +4,9 @@
 
 #include "pgo/check.h"
 
-/* The receiver's notes and manifest. Any of the sender's files that the build displaces, because
- * they lie among its objects, are put back. */
-PgoSide *pgo_build_notes(const char *build, const PgoSide *sender, GError **error);
+/* The receiver's notes and manifest. `profile` is the sender's folder, which may be the one that
+ * holds the build's objects. */
+PgoSide *pgo_build_notes(const char *build, const char *profile, GError **error);
 
 /* A fresh profile with its notes and manifest. */
 PgoSide *pgo_record(const char *build, const char *train, GError **error);

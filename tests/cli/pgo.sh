@@ -91,6 +91,23 @@ test_failed_builds_and_trainings_leave_nothing() {
     expect_equal "$(echo *)" "err newer older out words.c"
 }
 
+test_programs_and_profiles_in_the_folder_are_put_back() {
+    cp -R "$ROOT/examples/pgo/." .
+    gcc -Iolder -O1 --coverage -c words.c && gcc --coverage words.o -o covered && ./covered words.c >out
+    mkdir bin && gcc -O3 -Iolder words.c -o bin/words
+    state() { stat -c '%n %a %y' "$@" && cksum "$@"; }
+    local mine=(words.gcda words.gcno covered bin/words) before
+    local build='rm -rf bin ./*.gcda && mkdir bin && gcc -O2 -Iolder -c words.c && gcc words.o -o bin/words'
+    before=$(state "${mine[@]}")
+    succeeds pgo record --build "$build" --train 'bin/words words.c'
+    expect_equal "$(state "${mine[@]}")" "$before"
+    succeeds pgo check --profile . --build "$build"
+    expect_equal "$(state "${mine[@]}")" "$before"
+    fails_with 1 pgo check --profile profile --build "$build && false"
+    expect_equal "$(state "${mine[@]}")" "$before"
+    expect_equal "$(find "$XDG_CACHE_HOME" -name '*.kept-*')" ''
+}
+
 test_an_ordinary_user_without_a_home() {
     cp -R "$ROOT/examples/pgo/." .
     expect_status 0 as_user pgo record --build 'gcc -O2 -Iolder words.c -o words' --train './words words.c'
