@@ -224,6 +224,13 @@ static void note_contrast(Report *report, const Warmup *warmup, const Contrast *
                     "partly its own luck, such as where code and data lie in memory.",
                     name, contrast->curves[0]->name, format_change(contrast->spread.low).text,
                     format_change(contrast->spread.high).text);
+    for (int side = 0; side < 2; side++)
+        if (curve_typical(contrast->curves[side]).count <= contrast->early_end &&
+            !ends_too_soon(contrast))
+            report_note(report,
+                        "%s ends before %s is steady, so a later change in it would not show. "
+                        "Give both as many iterations.",
+                        contrast->curves[side]->name, contrast->curves[!side]->name);
     guint samples = contrast->steady.samples;
     if (contrast->steady.notes & VERDICT_FEW_PAIRS)
         report_note(report,

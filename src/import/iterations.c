@@ -74,6 +74,7 @@ bool iterations_missing(const char *who, const char *text, const IterationFormat
                 "%s has no iteration times%s. %s\n"
                 "Print one line such as `12.3 ms` on standard output for each iteration, or "
                 "describe the lines with --pattern, whose first group is the time:\n"
-                "    --pattern 'took ([0-9.]+)' --unit ms",
+                "    --pattern 'took ([0-9.]+)' --unit ms\n"
+                "For lines that hold a bare number, --unit alone will do.",
                 who, format->pattern ? " that match --pattern" : "", seen->str);
 }

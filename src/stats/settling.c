@@ -171,13 +171,23 @@ static bool drifting(Search *search)
         log_ratio(times_median(times_slice(search->typical, from, from + quarter)),
                   times_median(times_slice(search->typical, from + 3 * quarter, search->end)));
     int sum = 0;
-    for (guint i = 0; quarter >= 3 && i < 3; i++) {
+    guint shortest = search->count > FEW_PROCESSES ? 1 : 3;
+    for (guint i = 0; quarter >= shortest && i < 3; i++) {
         guint start = from + i * quarter;
         set_reference(search, start, start + quarter);
         sum +=
             agreed_sign(search, start + quarter, start + 2 * quarter, fmax(least, fabs(whole) / 8));
     }
     return abs(sum) == 3;
+}
+
+/* A short ramp fits one segment, since its slope passes for noise. */
+static bool is_ramp(Search *search)
+{
+    guint fifth = search->end / 5;
+    set_reference(search, search->end - fifth, search->end);
+    return search->count > FEW_PROCESSES && agreed_sign(search, 0, fifth, STEADY_TOLERANCE) &&
+           drifting(search);
 }
 
 /* Cold caches slow the first iteration of any program a little. That is no warm-up to speak of. */
@@ -215,7 +225,10 @@ static Settling settle(Search *search)
     }
     skip_slow_head(search, &settling);
     if (negligible(search, settling.steady_from))
-        return (Settling){SHAPE_FLAT};
+        return is_ramp(search) ? (Settling){.shape = SHAPE_UNSTEADY,
+                                            .steady_from = search->end / 2,
+                                            .still_changing = true}
+                               : (Settling){SHAPE_FLAT};
 
     bool was_faster = faster > MIN(slower, search->end / 10);
     guint length = search->end - settling.steady_from, calm = 0;

@@ -159,4 +159,11 @@ test_bare_command_names_warmup() {
     expect_json '[.comparisons[].phase] | index("early") and index("steady")'
 }
 
+test_a_side_that_ends_before_the_other_is_steady() {
+    times 20 2 >old
+    times 100 'i < 30 ? 2 : 1' >new
+    succeeds warmup -r 3 --no-explain 'cat old' 'cat new'
+    expect_text out 'OLD ends before NEW is steady'
+}
+
 run_tests "$@"

@@ -148,6 +148,23 @@ static void test_shapes(void)
     }
 }
 
+static double ramp(guint i)
+{
+    return 1 + i / 20.0;
+}
+
+/* Harnesses such as JMH run ten or twenty iterations by default. */
+static void test_short_runs(void)
+{
+    for (guint length = STEADY_MIN_ITERATIONS; length <= 22; length += 4) {
+        g_test_message("%u iterations", length);
+        g_assert_cmpuint(
+            count_right((Program){ramp, 8, length, 0.005}, 20, SHAPE_UNSTEADY, 0, length), >=, 19);
+        g_assert_cmpuint(
+            count_right((Program){slow_first, 8, length, 0.03}, 50, SHAPE_WARMUP, 1, 2), >=, 49);
+    }
+}
+
 static void test_each_process_has_its_own_step(void)
 {
     g_autoptr(gsl_rng) rng = random_new(1);
@@ -302,5 +319,6 @@ int main(int argc, char **argv)
     g_test_add_func("/warmup/luck-is-no-verdict", test_luck_of_a_process_is_no_verdict);
     g_test_add_func("/warmup/tiers-are-joined", test_tiers_are_joined_to_iterations);
     g_test_add_func("/warmup/flat-before-the-last-tier", test_flat_before_the_last_tier);
+    g_test_add_func("/warmup/short-runs", test_short_runs);
     return g_test_run();
 }
