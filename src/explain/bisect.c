@@ -170,8 +170,9 @@ static void explain_coverage(Report *report, const Bisection *bisection, const L
         g_string_printf(missed, "changes under %s",
                         format_percent(expm1(bisection->sensitivity)).text);
     if (bisection->spacing > 1)
-        g_string_append_printf(missed, "%sa change that was undone within %u %ss (see `--probes`)",
-                               missed->len ? ", or " : "", bisection->spacing - 1, noun(lineup));
+        g_string_append_printf(missed, "%sa change that was undone within %u %s%s (see `--probes`)",
+                               missed->len ? ", or " : "", bisection->spacing - 1, noun(lineup),
+                               plural(bisection->spacing - 1));
     if (missed->len)
         report_text(report, "It could have missed %s.", missed->str)->tone = TONE_QUIET;
 }

@@ -19,6 +19,18 @@ static guint count_screened(const FactorSearch *search)
     return count;
 }
 
+static void explain_doubtful(Report *report, const FactorSearch *search, const FactorNames *names,
+                             const Setting *answer)
+{
+    g_autofree char *list = describe_together(search, names, answer);
+    g_autofree char *phrase = test_phrase(answer->test);
+    report_answer(
+        report, TONE_WARNING,
+        "Inconclusive: with %s NEW is %s, but the runs were too few or too noisy to tell "
+        "whether less would do. A longer `--max-time` or a quieter machine may settle it.",
+        list, phrase);
+}
+
 static void explain_needed(Report *report, const FactorSearch *search, const FactorNames *names)
 {
     const Setting *smallest = search->confirmed->pdata[0];
@@ -38,27 +50,6 @@ static void explain_needed(Report *report, const FactorSearch *search, const Fac
     else
         report_answer(report, TONE_BAD, "NEW is slower %s. With the first it is %s.", sets->str,
                       phrase);
-}
-
-/* Says so where a test ended before it could rule out the difference without some factor. */
-static void note_doubts(Report *report, const FactorSearch *search, const FactorNames *names,
-                        const Setting *answer)
-{
-    double size = fabs(log(answer->test->verdicts[1].ratio));
-    for (guint i = 0; i < search->settings->len; i++) {
-        const Setting *fewer = search->settings->pdata[i];
-        if (!fewer->test || fewer->active + 1 != answer->active ||
-            !setting_includes(search, answer, fewer))
-            continue;
-        const Verdict *verdict = &fewer->test->verdicts[1];
-        double most = search->question.direction > 0 ? log(verdict->high) : -log(verdict->low);
-        g_autofree char *list = setting_describe(search, names, fewer);
-        if (!(most < size))
-            report_note(report,
-                        "The runs were too few or too noisy to rule out as large a "
-                        "difference with %s%s.",
-                        *list ? "only " : "every factor off", list);
-    }
 }
 
 static void explain_none_found(Report *report, const FactorSearch *search)
@@ -83,7 +74,9 @@ void explain_factors(Report *report, const FactorSearch *search, const FactorNam
         return;
     }
     const Setting *answer = finished && search->confirmed->len ? search->confirmed->pdata[0] : NULL;
-    if (answer)
+    if (answer && answer->doubtful)
+        explain_doubtful(report, search, names, answer);
+    else if (answer)
         explain_needed(report, search, names);
     else if (!finished)
         report_answer(report, TONE_WARNING, "Stopped before any set of factors was confirmed.");
@@ -97,8 +90,6 @@ void explain_factors(Report *report, const FactorSearch *search, const FactorNam
     const Comparison *headline = answer ? answer->test : search->everything->test;
     if (headline)
         document_comparison(report, headline);
-    if (answer)
-        note_doubts(report, search, names, answer);
     explain_effort(report, search->trials);
 }
 
@@ -134,9 +125,12 @@ void explain_flags(Report *report, const FlagSearch *search, bool finished)
     const FlagStage *stage = NULL;
     const Setting *answer = flag_search_answer(search, &stage);
     g_autofree char *phrase = test_phrase(whole);
+    FactorNames names = {(char **)stage->names->pdata};
     if (!finished)
         answer = NULL;
-    if (answer)
+    if (answer && answer->doubtful)
+        explain_doubtful(report, stage->search, &names, answer);
+    else if (answer)
         explain_flag_answer(report, search, stage, answer);
     else if (!test_confirms(whole, 0))
         report_answer(report, TONE_PLAIN,
@@ -146,11 +140,8 @@ void explain_flags(Report *report, const FlagSearch *search, bool finished)
     else
         report_answer(report, TONE_WARNING,
                       "NEW is %s, but no few flags were confirmed as the cause.", phrase);
-    FactorNames names = {(char **)stage->names->pdata};
     explain_settings(report, stage->search, &names, answer);
     document_comparison(report, whole);
-    if (answer)
-        note_doubts(report, stage->search, &names, answer);
     if (search->listing_failure)
         report_note(report, "The flags were not expanded (see `--compiler`): %s",
                     search->listing_failure);

@@ -172,8 +172,11 @@ void explain_settings(Report *report, const FactorSearch *search, const FactorNa
                       const Setting *answer)
 {
     json_object *factors = json_ensure_object(report->document, "factors");
-    json_object_object_add(factors, "needed", names_of(search, names, answer));
-    json_set_bool(factors, "found", answer);
+    bool found = answer && !answer->doubtful;
+    json_object_object_add(factors, "needed", names_of(search, names, found ? answer : NULL));
+    json_set_bool(factors, "found", found);
+    if (answer && !found)
+        json_object_object_add(factors, "enough", names_of(search, names, answer));
     json_object *alternatives = json_ensure_array(factors, "alternatives");
     for (guint i = 0; i < search->confirmed->len; i++)
         if (answer && search->confirmed->pdata[i] != answer)

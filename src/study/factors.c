@@ -215,6 +215,30 @@ static bool screen_design(FactorSearch *search, GError **error)
            collect_sets(search, start, sets, error);
 }
 
+/* A test that found nothing may only have been too short for the noise. */
+static bool falls_short(const FactorSearch *search, const Setting *fewer, double ceiling)
+{
+    if (!fewer->test || fewer->test->verdicts[1].word == VERDICT_SAME)
+        return true;
+    /* Between two sides, a real difference may be too small a part of the whole. */
+    if (search->design.between_sides && test_confirms(fewer->test, 0))
+        return true;
+    const Match *match = trials_match(search->trials, fewer->before, fewer->after);
+    return trials_rule_out(search->trials, match, &(Cutoff){search->question, ceiling});
+}
+
+/* A test stops on a high estimate, so a noisy one is measured further before others are held to it.
+ */
+static bool sharpen(Trials *trials, const Match *match, double precision, guint blocks,
+                    GError **error)
+{
+    while (match->effect.error > precision * fabs(match->effect.change) &&
+           match->log_ratios->len < blocks && match->spent_s < trials->lab.policy.max_time_s)
+        if (!trials_sample(trials, match->before, match->after, error))
+            return false;
+    return true;
+}
+
 /* Tests a set, and the set without each member. Sets `stands` if all agree with the screens. */
 static bool confirm(FactorSearch *search, Setting *setting, bool *stands, GError **error)
 {
@@ -223,7 +247,11 @@ static bool confirm(FactorSearch *search, Setting *setting, bool *stands, GError
     *stands = setting->holds;
     if (!*stands)
         return true;
-    double size = fabs(log(setting->test->verdicts[1].ratio));
+    const Match *match = trials_match(search->trials, setting->before, setting->after);
+    if (setting->active && !sharpen(search->trials, match, 0.2, G_MAXUINT, error))
+        return false;
+    double size = fmin(fabs(log(setting->test->verdicts[1].ratio)), fabs(match->effect.change));
+    setting->doubtful = false;
     double ceiling = fmax(0.75 * size, log1p(search->trials->lab.policy.threshold));
     for (guint i = 0; i < search->design.count && *stands; i++) {
         if (!setting->values[i])
@@ -232,8 +260,18 @@ static bool confirm(FactorSearch *search, Setting *setting, bool *stands, GError
         if (!test(search, fewer, ceiling, error))
             return false;
         *stands = !fewer->holds;
+        setting->doubtful = setting->doubtful || !falls_short(search, fewer, ceiling);
     }
     return true;
+}
+
+/* A doubtful set is worth naming only if it is the smallest. */
+static void drop_doubtful_alternatives(GPtrArray *sets)
+{
+    for (guint i = sets->len; i-- > 1;)
+        if (((const Setting *)sets->pdata[i])->doubtful ||
+            ((const Setting *)sets->pdata[0])->doubtful)
+            g_ptr_array_remove_index(sets, i);
 }
 
 /* Sets `settled` unless a test overturned a screen, which calls for another look. */
@@ -258,6 +296,7 @@ static bool confirm_minimal_sets(FactorSearch *search, bool *settled, GError **e
         *settled = *settled && stands;
     }
     g_ptr_array_sort(search->confirmed, setting_fewest_first);
+    drop_doubtful_alternatives(search->confirmed);
     return true;
 }
 
@@ -267,11 +306,8 @@ static bool ask_for_most(FactorSearch *search, GError **error)
     Trials *trials = search->trials;
     const Match *whole =
         trials_match(trials, search->everything->before, search->everything->after);
-    while (whole->effect.error > fabs(whole->effect.change) / 20 &&
-           whole->log_ratios->len < SHARPENING_BLOCKS &&
-           whole->spent_s < trials->lab.policy.max_time_s)
-        if (!trials_sample(trials, whole->before, whole->after, error))
-            return false;
+    if (!sharpen(trials, whole, 0.05, SHARPENING_BLOCKS, error))
+        return false;
     search->question.present = fabs(whole->effect.change);
     search->question.absent = search->question.present / 2;
     return true;

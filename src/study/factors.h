@@ -10,6 +10,7 @@ typedef struct {
     Candidate *before, *after; /* the two sides under it */
     bool screened, holds;      /* whether it was looked at, and seemed to show the difference */
     bool refuted;              /* it seemed to, and failed its test */
+    bool doubtful;             /* time ran out before each of its factors was shown to be needed */
     const Comparison *test;    /* or NULL */
 } Setting;
 

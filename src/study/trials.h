@@ -98,12 +98,15 @@ bool trials_screen(Trials *trials, Candidate *before, Candidate *after, Question
 /* Ends a test early when there is nothing to confirm. That can only make it claim less. */
 typedef struct {
     Question question; /* once the answer is clearly no, */
-    double ceiling;    /* and, unless this is 0, the judge rules out a log ratio of this size */
+    double ceiling;    /* and, unless this is 0, a log ratio of this size is ruled out */
 } Cutoff;
 
 /* Starts or continues the test of the two. Without a Cutoff it runs until the Policy is met. */
 const Comparison *trials_test(Trials *trials, Candidate *before, Candidate *after,
                               const Cutoff *cutoff, GError **error);
+
+/* Whether the test of `match` has ruled out a change as large as the ceiling. */
+bool trials_rule_out(const Trials *trials, const Match *match, const Cutoff *cutoff);
 
 /* Whether a test found a difference in `direction`. */
 bool test_confirms(const Comparison *test, int direction);

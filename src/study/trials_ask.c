@@ -7,6 +7,7 @@
 
 /* Log likelihood ratios that end a screen, and that give up a test. */
 static const double SCREEN_EVIDENCE = 3, CAREFUL_EVIDENCE = 5, CUTOFF_EVIDENCE = 4.5;
+static const double CEILING_SIGMAS = 3;
 enum { CAREFUL_BLOCKS = 4, SCREEN_BLOCKS = 80, MEANS_SCREEN_BLOCKS = 400, CEILING_BLOCKS = 60 };
 
 Question trials_question(const Trials *trials, int direction, double largest)
@@ -61,17 +62,27 @@ bool trials_screen(Trials *trials, Candidate *before, Candidate *after, Question
     return true;
 }
 
+bool trials_rule_out(const Trials *trials, const Match *match, const Cutoff *cutoff)
+{
+    const Verdict *verdict = &match->test->verdicts[1];
+    double most = cutoff->question.direction < 0 ? -log(verdict->low) : log(verdict->high);
+    if (verdict->samples && most < cutoff->ceiling)
+        return true;
+    /* The judge's bounds are slow to narrow, so in a long test the plain estimate may speak too. */
+    return verdict->samples >= CEILING_BLOCKS && !trials->by_means &&
+           size_of(match->effect, cutoff->question) + CEILING_SIGMAS * match->effect.error <
+               cutoff->ceiling;
+}
+
 static bool is_cut_off(const Trials *trials, const Match *match, const Cutoff *cutoff)
 {
     if (!cutoff)
         return false;
-    const Verdict *verdict = &match->test->verdicts[1];
     if (cutoff->ceiling > 0) {
-        double most = cutoff->question.direction < 0 ? -log(verdict->low) : log(verdict->high);
-        if (verdict->samples >= CEILING_BLOCKS && !trials->by_means)
-            return true;
-        if (!verdict->samples || !(most < cutoff->ceiling))
+        if (!trials_rule_out(trials, match, cutoff))
             return false;
+        if (match->test->verdicts[1].samples >= CEILING_BLOCKS && !trials->by_means)
+            return true;
     }
     Effect effect = trials_effect(trials, match->before, match->after);
     return evidence_for(effect, cutoff->question) < -CUTOFF_EVIDENCE;

@@ -17,6 +17,15 @@ test_two_factors_together() {
     expect_json '.comparisons[0].verdict == "slower"' result.json
 }
 
+test_too_few_runs_make_no_factor_needed() {
+    # Without a, NEW is as slow in two runs of three, and much faster in the third.
+    # shellcheck disable=SC2016
+    succeeds factors "${by_faults[@]}" -r 8 -L a 0,1 "$touch 300" --export-json result.json \
+        'echo >>n{a}; '"$touch"' $(({a} || $(wc -l <n{a}) % 3 ? 900 : 1))'
+    expect_text out '^Inconclusive: with a'
+    expect_json '.factors | .needed == [] and (.found | not) and .enough == ["a"]' result.json
+}
+
 test_settings_that_slow_both_sides_are_not_needed() {
     succeeds factors "${by_faults[@]}" -L size 0,500 "$touch 100 {size}" "$touch 100 {size}" --json
     expect_json '.factors | .needed == [] and (.found | not)'

@@ -9,6 +9,7 @@ typedef struct {
     const char *both;    /* both sides take twice as long */
     const char *broken;
     bool between_sides;
+    double noise; /* beyond the usual */
 } Truth;
 
 static bool matches(const char *pattern, const char *values)
@@ -46,10 +47,10 @@ static char *name_side(void *data, const guint8 *values, guint side)
     return g_strconcat(side && !truth->between_sides ? "n" : "o", digits, NULL);
 }
 
-/* The confirmed sets, smallest first. */
+/* The confirmed sets, smallest first. A doubtful one ends with "?". */
 static char *search_once(const Truth *truth, guint seed, guint *builds)
 {
-    g_auto(World) world = {truth_seconds, truth, .noise = 0.01};
+    g_auto(World) world = {truth_seconds, truth, .noise = 0.01 + truth->noise};
     world_open(&world, seed);
     guint sizes[64], count = strlen(truth->sizes);
     for (guint i = 0; i < count; i++)
@@ -59,9 +60,9 @@ static char *search_once(const Truth *truth, guint seed, guint *builds)
     g_assert_true(factor_search_run(search, NULL));
     GString *text = g_string_new(NULL);
     for (guint i = 0; i < search->confirmed->len; i++) {
-        g_autofree char *digits =
-            digits_of(truth, ((Setting *)search->confirmed->pdata[i])->values);
-        g_string_append_printf(text, "%s%s", i ? " " : "", digits);
+        const Setting *set = search->confirmed->pdata[i];
+        g_autofree char *digits = digits_of(truth, set->values);
+        g_string_append_printf(text, "%s%s%s", i ? " " : "", digits, set->doubtful ? "?" : "");
     }
     *builds = world.trials->builds;
     g_test_message("seed %u: '%s' after %u builds and %u pairs", seed, text->str, *builds,
@@ -133,6 +134,22 @@ static void test_flags_that_add_up(void)
                 "001000001000");
 }
 
+/* Each run varies by twice the slowdown, so short tests of smaller sets find nothing. */
+static void test_noise_makes_no_factor_needed(void)
+{
+    Truth truth = {"222222", {".1..1."}, .noise = 0.08};
+    guint right = 0, wrong = 0, builds;
+    for (guint seed = 1; seed <= 12; seed++) {
+        g_autofree char *outcome = search_once(&truth, seed, &builds);
+        if (g_str_equal(outcome, "010010"))
+            right++;
+        else
+            wrong += *outcome && !strchr(outcome, '?');
+    }
+    g_assert_cmpuint(wrong, <=, 1);
+    g_assert_cmpuint(right, >=, 8);
+}
+
 static void test_rows_hold_every_pair(void)
 {
     g_autoptr(gsl_rng) rng = random_new(1);
@@ -165,6 +182,7 @@ int main(int argc, char **argv)
     g_test_add_func("/factors/a-factor-that-hides-it", test_a_factor_that_hides_it);
     g_test_add_func("/factors/clashing-values", test_clashing_values);
     g_test_add_func("/factors/flags-that-add-up", test_flags_that_add_up);
+    g_test_add_func("/factors/noise-makes-no-factor-needed", test_noise_makes_no_factor_needed);
     g_test_add_func("/factors/rows-hold-every-pair", test_rows_hold_every_pair);
     return g_test_run();
 }
