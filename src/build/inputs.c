@@ -5,6 +5,9 @@
 #include "build/toolchain.h"
 #include "build/wrappers.h"
 #include "run/command.h"
+#include <glob.h>
+
+enum { MAX_FOLDER_ENTRIES = 5000 };
 
 typedef struct {
     const BuildTraces *traces;
@@ -119,30 +122,91 @@ static bool add_from_tree(const char *path, const char *relative G_GNUC_UNUSED,
     return true;
 }
 
-/* A file that changed during the build is one of its outputs, such as a log. */
+/* What changed during the build is one of its outputs, such as a log. A folder's own stamp shows
+ * files that come and go. */
+static void add_if_older(Finder *finder, const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 ||
+        status.st_mtim.tv_sec * G_USEC_PER_SEC + status.st_mtim.tv_nsec / 1000 >=
+            finder->traces->started_us)
+        return;
+    if (S_ISDIR(status.st_mode))
+        g_hash_table_add(finder->inputs, g_strdup(path));
+    else
+        add_input(finder, "/", path);
+}
+
+static bool list_entry(const char *path, const char *relative G_GNUC_UNUSED,
+                       const struct stat *status G_GNUC_UNUSED, void *data)
+{
+    GPtrArray *paths = data;
+    if (paths->len > MAX_FOLDER_ENTRIES || g_str_has_suffix(path, "/.git"))
+        return false;
+    g_ptr_array_add(paths, g_strdup(path));
+    return true;
+}
+
+/* A folder that is huge, or holds the cache, is a place such as /usr or $HOME, not an input. */
+static void add_file_or_folder(Finder *finder, const char *path)
+{
+    g_autofree char *real = realpath(path, NULL);
+    if (!real || path_within(finder->traces->folder, real))
+        return;
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(paths, g_strdup(path));
+    disk_walk(real, list_entry, paths);
+    for (guint i = 0; paths->len <= MAX_FOLDER_ENTRIES && i < paths->len; i++)
+        add_if_older(finder, paths->pdata[i]);
+}
+
 static void add_named(Finder *finder, const char *word)
 {
-    const BuildTraces *traces = finder->traces;
-    const char *value = *word == '$' ? g_environ_getenv(traces->environment, word + 1) : word;
-    if (!value || !*value)
+    if (*word != '/' && !g_str_has_prefix(word, "~/")) {
+        g_autofree char *program = toolchain_find(finder->traces->environment, word);
+        if (program)
+            add_if_older(finder, program);
         return;
-    g_autofree char *path = *value == '/' ? g_strdup(value)
-                            : g_str_has_prefix(value, "~/")
-                                ? g_build_filename(g_get_home_dir(), value + 1, NULL)
-                                : toolchain_find(traces->environment, value);
-    struct stat status;
-    if (path && stat(path, &status) == 0 &&
-        status.st_mtim.tv_sec * G_USEC_PER_SEC + status.st_mtim.tv_nsec / 1000 < traces->started_us)
-        add_input(finder, "/", path);
+    }
+    glob_t found = {0};
+    if (glob(word, GLOB_TILDE | GLOB_BRACE | GLOB_NOCHECK, NULL, &found) == 0)
+        for (size_t i = 0; i < found.gl_pathc; i++)
+            add_file_or_folder(finder, found.gl_pathv[i]);
+    if (found.gl_pathc && found.gl_flags & GLOB_MAGCHAR) {
+        g_autofree char *parent = g_path_get_dirname(found.gl_pathv[0]);
+        add_if_older(finder, parent);
+    }
+    globfree(&found);
+}
+
+/* The build's $PWD is its copy, and $PATH leads to everything. */
+static gboolean append_value(const GMatchInfo *match, GString *result, void *environment)
+{
+    g_autofree char *name = g_match_info_fetch(match, 1);
+    bool is_known = !g_str_equal(name, "PWD") && !g_str_equal(name, "PATH");
+    const char *value = is_known ? g_environ_getenv(environment, name) : NULL;
+    g_string_append(result, value ? value : "$");
+    return false;
+}
+
+static char *with_variables(const Finder *finder, const char *text)
+{
+    g_autoptr(GRegex) variable = g_regex_new("\\$\\{?(\\w+)\\}?", G_REGEX_RAW, 0, NULL);
+    return g_regex_replace_eval(variable, text, -1, 0, 0, append_value, finder->traces->environment,
+                                NULL);
 }
 
 static void add_named_in(Finder *finder, const char *commands)
 {
-    g_auto(GStrv) pieces = g_strsplit_set(commands, " \t\n;&|<>()'\"`=,:", 0);
+    g_autofree char *expanded = with_variables(finder, commands);
+    g_autoptr(GString) bare = g_string_new(expanded);
+    g_string_replace(bare, "\"", "", 0);
+    g_string_replace(bare, "'", "", 0);
+    g_auto(GStrv) pieces = g_strsplit_set(bare->str, " \t\n;&|<>()`=,:", 0);
     g_auto(GStrv) words = NULL; /* for quoted paths with spaces */
     for (char **piece = pieces; *piece; piece++)
         add_named(finder, *piece);
-    if (g_shell_parse_argv(commands, NULL, &words, NULL))
+    if (g_shell_parse_argv(expanded, NULL, &words, NULL))
         for (char **word = words; *word; word++)
             add_named(finder, *word);
 }

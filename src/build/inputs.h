@@ -12,7 +12,8 @@ typedef struct {
 } BuildTraces;
 
 /* A set of paths: the compilers with their parts, the sources, headers and libraries that they
- * read, the targets of links that leave the copy, and the programs and files that commands name. */
+ * read, the targets of links that leave the copy, and the programs, files and folders that commands
+ * name. */
 GHashTable *inputs_of(const BuildTraces *traces);
 
 /* The words of Make rules, without their targets. */

@@ -70,6 +70,25 @@ test_a_changed_compiler_or_script_builds_again() {
     done
 }
 
+test_outside_files_count_however_they_are_named() {
+    mkdir -p data/deep project
+    export DATA=$PWD/data
+    cd project && printing_project
+    local copy n=0
+    # shellcheck disable=SC2016
+    for copy in 'cat "$DATA"/deep/*.txt' 'cp -R ${DATA} .; cat data/deep/*'; do
+        copy=$(counted "{ $copy; } >made")
+        rm -f "$DATA"/deep/* && echo 1 >"$DATA/deep/a.txt"
+        expect_equal "$(prints "$copy" 'cat made' one one)" 1
+        expect_equal "$(prints "$copy" 'cat made' one one)" 1
+        echo 22 >"$DATA/deep/a.txt"
+        expect_equal "$(prints "$copy" 'cat made' one one)" 22
+        echo 3 >"$DATA/deep/b.txt"
+        expect_equal "$(prints "$copy" 'cat made' one one)" "22 3"
+        expect_equal "$(builds)" $((n += 3))
+    done
+}
+
 test_the_cache_is_bounded() {
     printing_project
     export WHYSLOWER_CACHE_GIB=0.004
