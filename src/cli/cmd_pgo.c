@@ -60,7 +60,7 @@ static bool with_check(Invocation *invocation, CheckUser *use, GError **error)
         return false;
     g_autoptr(PgoSide) receiver = request.build
                                       ? pgo_build_notes(request.build, request.profile, error)
-                                      : pgo_receiver_load(request.notes, error);
+                                      : pgo_receiver_load(request.notes, request.profile, error);
     g_autoptr(PgoCheck) check = receiver ? pgo_check(sender, receiver, error) : NULL;
     return check && use(invocation->report, check, &request, error);
 }

@@ -14,7 +14,8 @@ typedef struct {
 
 PgoSide *pgo_side_new(void);
 PgoSide *pgo_sender_load(const char *folder, GError **error);
-PgoSide *pgo_receiver_load(const char *folder, GError **error);
+/* Leaves out the notes under `profile`, the sender's folder, if that lies inside `folder`. */
+PgoSide *pgo_receiver_load(const char *folder, const char *profile, GError **error);
 void pgo_side_free(PgoSide *side);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PgoSide, pgo_side_free)
 

@@ -49,9 +49,43 @@ PgoSide *pgo_sender_load(const char *folder, GError **error)
     return NULL;
 }
 
-PgoSide *pgo_receiver_load(const char *folder, GError **error)
+/* Whether the notes are a copy, in a subfolder, of others: `repair` writes such copies. */
+static bool is_copy(const GcovEntry *entry, GHashTable *bytes_by_name)
+{
+    for (const char *tail = entry->name; (tail = strchr(tail, '/'));) {
+        GBytes *bytes = g_hash_table_lookup(bytes_by_name, ++tail);
+        if (bytes && g_bytes_equal(bytes, entry->file->bytes))
+            return true;
+    }
+    return false;
+}
+
+/* With `--profile sent --notes .`, the sender's notes must not pass for the receiver's. */
+static void drop_foreign_notes(PgoSide *side, const char *profile)
+{
+    g_autofree char *ours = realpath(side->folder, NULL), *theirs = realpath(profile, NULL);
+    bool apart = ours && theirs && !g_str_has_prefix(ours, theirs);
+    g_autofree char *inside = apart ? g_strconcat(theirs, "/", NULL) : NULL;
+    g_autoptr(GHashTable) kept =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
+    for (guint i = side->notes->len; i-- > 0;) {
+        const GcovEntry *entry = side->notes->pdata[i];
+        g_autofree char *path = inside ? g_build_filename(ours, entry->name, NULL) : NULL;
+        if (path && g_str_has_prefix(path, inside))
+            g_ptr_array_remove_index(side->notes, i);
+        else
+            g_hash_table_insert(kept, g_strdup(entry->name), g_bytes_ref(entry->file->bytes));
+    }
+    for (guint i = side->notes->len; i-- > 0;)
+        if (is_copy(side->notes->pdata[i], kept))
+            g_ptr_array_remove_index(side->notes, i);
+}
+
+PgoSide *pgo_receiver_load(const char *folder, const char *profile, GError **error)
 {
     g_autoptr(PgoSide) side = side_load(folder, error);
+    if (side)
+        drop_foreign_notes(side, profile);
     if (!side || side->notes->len)
         return g_steal_pointer(&side);
     (void)fail(error,

@@ -41,6 +41,19 @@ test_nothing_is_overwritten() {
     expect_equal "$(cksum words.gc*)" "$before"
 }
 
+test_a_profile_inside_the_build_folder() {
+    train_in sender -O2 -Iolder
+    cp -R sender sent
+    mkdir empty && mv sent empty
+    fails_with 1 pgo check --profile empty/sent --notes empty
+    expect_text err 'holds no .gcno files'
+    compile_in receiver -O2 -Inewer
+    mv sender receiver && cd receiver
+    succeeds pgo repair --profile sender --notes .
+    succeeds pgo check --profile sender --notes . --json
+    expect_findings other-edges:count_words
+}
+
 test_notes_of_another_build_are_not_trusted() {
     train_in sender -O2 -Iolder
     compile_in later -O2 -Inewer
