@@ -217,9 +217,26 @@ static bool redirect_link(const char *path, const char *relative, const struct s
     return true;
 }
 
+/* Git lists no empty folders, but a plain directory's build may count on one, such as obj/. */
+static bool copy_empty_folder(const char *path, const char *relative, const struct stat *status,
+                              void *copy)
+{
+    if (!S_ISDIR(status->st_mode) || g_str_has_suffix(path, "/.git"))
+        return false;
+    if (disk_has(copy, relative))
+        return true;
+    g_autoptr(GPtrArray) files = tree_list(path, NULL);
+    g_autofree char *twin = g_build_filename(copy, relative, NULL);
+    return files && !files->len && disk_make_folder(twin, NULL);
+}
+
 static bool copy_directory(const Source *source, const char *copy, GError **error)
 {
     g_autofree char *digest = take_files(source, copy, error);
+    g_autofree char *root = NULL, *prefix = NULL;
+    /* In a checkout, a side should build as its revisions do. */
+    if (digest && !locate(source->root, &root, &prefix))
+        disk_walk(source->kept ? source->kept : source->root, copy_empty_folder, (char *)copy);
     return digest && (g_str_equal(digest, source->digest) ||
                       fail(error, "the files in %s changed while they were being copied; try again",
                            source->root));

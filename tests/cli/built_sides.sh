@@ -89,6 +89,11 @@ test_outside_files_count_however_they_are_named() {
     done
 }
 
+test_a_plain_directory_keeps_its_empty_folders() {
+    mkdir -p plain/obj/deep && echo 1 >plain/file
+    expect_equal "$(prints 'cp file obj/deep/' 'cat obj/deep/file' plain plain)" 1
+}
+
 test_the_cache_is_bounded() {
     printing_project
     export WHYSLOWER_CACHE_GIB=0.004
