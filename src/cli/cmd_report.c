@@ -3,6 +3,7 @@
 #include "explain/results.h"
 #include "import/import.h"
 #include "import/text.h"
+#include "store/history_db.h"
 
 static const Option options[] = {
     {"drift", 0, OPTION_NUMBER, "PCT",
@@ -51,6 +52,8 @@ static bool show_or_import(Invocation *invocation, BenchmarkSet **set, GError **
     const char *path = source_of(invocation->operands[0]);
     if (g_file_test(path, G_FILE_TEST_IS_DIR) || !g_file_test(path, G_FILE_TEST_EXISTS))
         return (*set = import_path(path, error));
+    if (history_db_recognise(path))
+        return fail(error, "%s is a database; use `whyslower history report`", path);
     g_autoptr(GBytes) bytes = text_read(path, error);
     if (!bytes)
         return false;

@@ -219,6 +219,33 @@ static void read_column(const Layout *layout, guint column)
     }
 }
 
+/* A column of values for each side, such as "before" and "after". */
+static bool read_side_columns(Layout *layout)
+{
+    const CsvTable *table = layout->table;
+    int columns[] = {csv_table_find(table, "old|before|baseline|base"),
+                     csv_table_find(table, "new|after|candidate|head")};
+    if (columns[0] < 0 || columns[1] < 0 || !csv_table_is_numeric(table, columns[0]) ||
+        !csv_table_is_numeric(table, columns[1]))
+        return false;
+    layout->reader->set->rival_variants = true;
+    for (int side = 0; side < 2; side++) {
+        MeasureCache cache = {0};
+        for (guint row = 0; row < csv_table_rows(table); row++) {
+            if (!*text_at(layout, row, columns[side]))
+                continue;
+            g_autofree char *parameters = parameters_at(layout, row);
+            g_autofree char *name = benchmark_qualified_name(
+                layout->name < 0 ? "benchmark" : name_at(layout, row), parameters);
+            Benchmark *benchmark =
+                benchmark_set_ensure(layout->reader->set, name, side ? "new" : "old",
+                                     cached_measure(layout, row, columns[side], &cache));
+            add_value(layout, benchmark, row, number_at(layout, row, columns[side]));
+        }
+    }
+    return true;
+}
+
 /* The only column that holds measurements, or -1. */
 static int only_measurements(const Layout *layout)
 {
@@ -258,6 +285,9 @@ static void read_layout(Layout *layout)
         return read_summaries(layout);
     if (layout->name >= 0 && layout->value >= 0)
         return read_runs(layout);
+    if (layout->variant < 0 && (layout->name >= 0 || csv_table_columns(table) == 2) &&
+        read_side_columns(layout))
+        return;
     if (layout->name >= 0)
         return reader_fault(layout->reader, "no column is headed \"value\", \"time\" or \"mean\"");
     for (guint column = 0; column < csv_table_columns(table); column++) {

@@ -89,6 +89,9 @@ static int wait_for_lock(G_GNUC_UNUSED void *data, int tries)
 /* Readers open for writing too where they may, so as to roll back what a killed writer left. */
 static bool db_open(const char *path, int flags, sqlite3 **db, GError **error)
 {
+    /* SQLite would write to a device, and leave a journal beside it. */
+    if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return fail(error, "it is not a regular file");
     /* As it is, a name such as ":memory:" or "file:x" would mean something else to SQLite. */
     g_autofree char *plain = g_strconcat(g_path_is_absolute(path) ? "" : "./", path, NULL);
     flags |= SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX;

@@ -242,4 +242,10 @@ test_a_header_gives_the_direction() {
     expect_json '.changes[0].metric == "wall"'
 }
 
+test_a_database_is_a_regular_file() {
+    mkfifo pipe
+    fails_with 1 history add "$EXAMPLE" --db pipe
+    expect_text err 'pipe: it is not a regular file'
+}
+
 run_tests "$@"

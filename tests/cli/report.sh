@@ -134,4 +134,20 @@ test_a_header_says_what_was_measured() {
     done
 }
 
+test_a_column_for_each_side() {
+    printf '%s\n' 'name,Before (s),After (ms)' a,1,2000 b,4,1000 c,1, >sides.csv
+    fails_with 3 report sides.csv --fail-if slower --json
+    expect_json '[.comparisons[] | [.name, .ratio]] == [["a", 2], ["b", 0.25]]'
+    expect_json '[.unmatched[].name] == ["c"]'
+    printf '%s\n' old,new 1,2 1,2 >lone.csv
+    succeeds report lone.csv --json
+    expect_json '[.comparisons[].ratio] == [2]'
+}
+
+test_a_database_is_pointed_to_history() {
+    succeeds history add "$ROOT/examples/history/timings.csv" --db h.db
+    fails_with 1 report h.db
+    expect_text err 'h.db is a database; use .whyslower history report'
+}
+
 run_tests "$@"

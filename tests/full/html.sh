@@ -37,4 +37,24 @@ test_compare() {
     inspect compare 1
 }
 
+test_warmup() {
+    succeeds warmup -r 3 "node $ROOT/examples/warmup/checksum.js" --export-html page.html
+    inspect warmup 2
+    expect_json '.light.text | contains("compilations of checksum")'
+    expect_text page.html '<text[^>]*>TurboFan'
+}
+
+test_bisect() {
+    git init -q .
+    local seconds
+    for seconds in 0.001 0.002 0.003 0.2 0.201; do
+        echo "sleep $seconds" >program
+        git add program && git commit -qm "Sleep $seconds"
+    done
+    succeeds bisect --build true --run 'sh program' --threshold 300 --no-explain HEAD~4 HEAD \
+        --export-html page.html
+    inspect bisect 2
+    expect_json '.light.text | contains("Posterior probability")'
+}
+
 run_tests "$@"
