@@ -19,6 +19,12 @@ test_setups_that_undo_each_other_run_again() {
     expect_text out 'undo each other'
     succeeds compare -r 4 -L v 1,2 -s 'echo {v} >>file{v}' 'grep -q {v} file{v}'
     expect_equal "$(cat file1 file2 | xargs)" '1 2'
+    mkdir built
+    echo 'grep -q "$1" built/version' >check
+    succeeds compare -r 4 -L v 1,2 -s 'echo {v} >built/version' 'sh check {v}'
+    expect_text out 'undo each other'
+    succeeds compare -r 4 -L v 1,2 -s 'echo {v} >file{v}' 'grep -q {v} file{v}'
+    reject_text out 'undo each other'
 }
 
 test_server_from_setup_lives_until_the_end() {
