@@ -9,3 +9,7 @@ void code_begin(const char *program);
 
 /* Reports each file not seen before. */
 void code_look_at(pid_t pid, void *unused);
+
+/* Reports the executables that the words name by a path, for a run too short to catch them at it.
+ */
+void code_add_named(char *const *argv);

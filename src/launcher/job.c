@@ -17,6 +17,9 @@
 
 enum { FIRST_LOOK_NS = 200 * NS_PER_US, FIRST_TREE_LOOK_NS = 2 * NS_PER_MS };
 
+/* With less CPU time than this, a program may come and go between two looks. */
+enum { BRIEF_RUN_NS = 30 * NS_PER_MS };
+
 typedef struct {
     Spawn spawn;
     RunReply reply;
@@ -91,8 +94,7 @@ static void collect(Job *job, const Events *events)
     wait4(job->pid, &job->reply.wait_status, 0, &usage);
     tree_account(job->pid, &usage, &job->reply);
     job->reply.wall_ns = events->woke_ns - job->start_ns;
-    job->reply.stolen_ns =
-        stolen_ns(&job->reply, main_thread, usage.ru_nivcsw, events->woke_late_ns);
+    stolen_assess(&job->reply, main_thread, usage.ru_nivcsw, events->woke_late_ns);
 }
 
 static void supervise(Job *job)
@@ -133,6 +135,8 @@ static StartStep run(Job *job)
         job->reply.leftovers = tree_end(&job->reply);
     else if (tree_reap(&job->reply))
         tree_spare();
+    if (flags & RUN_LIST_CODE && job->reply.user_ns + job->reply.system_ns < BRIEF_RUN_NS)
+        code_add_named(job->spawn.argv);
     counters_take(job->reply.counters);
     errno = spawn_exec_errno();
     return errno ? STEP_EXEC : STEP_NONE;

@@ -101,6 +101,13 @@ static bool refresh(int fd, off_t size)
     return read_again(fd, size) >= size / 2 || evicted;
 }
 
+/* An interpreter reads a script once, so where it lies does not matter. */
+static bool is_script(int fd)
+{
+    char start[2];
+    return pread(fd, start, sizeof start, 0) == sizeof start && memcmp(start, "#!", 2) == 0;
+}
+
 bool placement_refresh(const char *path)
 {
     int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -108,7 +115,7 @@ bool placement_refresh(const char *path)
         return errno == ENOENT; /* the command makes it anew each time */
     struct stat status;
     bool regular = fstat(fd, &status) == 0 && S_ISREG(status.st_mode);
-    off_t size = regular ? loaded_size(fd, status.st_size) : 0;
+    off_t size = regular && !is_script(fd) ? loaded_size(fd, status.st_size) : 0;
     bool moved = size == 0 || refresh(fd, size);
     close(fd);
     return moved;

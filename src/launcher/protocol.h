@@ -66,7 +66,8 @@ typedef struct {
     uint32_t suspended;
     uint32_t leftovers;
     int64_t wall_ns, user_ns, system_ns;
-    int64_t stolen_ns; /* negative where it cannot be told */
+    int64_t stolen_ns;   /* negative where it cannot be told */
+    int64_t unqueued_ns; /* the part of it that no run queue saw; negative if the command slept */
     int64_t peak_bytes, faults, switches;
     int64_t counters[COUNTER_COUNT]; /* negative where unavailable */
 } RunReply;

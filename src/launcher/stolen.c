@@ -47,18 +47,20 @@ Scheduling scheduling_of_launcher(void)
     return read_scheduling(fd);
 }
 
-int64_t stolen_ns(const RunReply *run, Scheduling main_thread, long preemptions,
-                  int64_t noticed_late_ns)
+void stolen_assess(RunReply *run, Scheduling main_thread, long preemptions, int64_t noticed_late_ns)
 {
     int64_t cpu_ns = run->user_ns + run->system_ns;
     int64_t others_ns = MAX(0, cpu_ns - main_thread.running_ns);
+    run->stolen_ns = run->unqueued_ns = -1;
     if (main_thread.running_ns == 0 || others_ns > cpu_ns / ALONE_FRACTION + UNCHARGED_NS)
-        return -1;
-    int64_t off_cpu_ns = run->wall_ns - cpu_ns - UNCHARGED_NS;
+        return;
+    int64_t off_cpu_ns = MAX(0, run->wall_ns - cpu_ns - UNCHARGED_NS);
+    run->stolen_ns = MAX(0, MIN(off_cpu_ns, main_thread.queued_ns + noticed_late_ns - others_ns));
     /* Each turn but the first follows a preemption or a sleep. What never slept was ready to run
      * all along, so even the hypervisor's share, which no queue records, is known. */
     if (others_ns < UNCHARGED_NS && run->switches <= main_thread.turns &&
-        main_thread.turns <= preemptions + 1)
-        return MAX(0, off_cpu_ns);
-    return MAX(0, MIN(off_cpu_ns, main_thread.queued_ns + noticed_late_ns - others_ns));
+        main_thread.turns <= preemptions + 1) {
+        run->unqueued_ns = off_cpu_ns - run->stolen_ns;
+        run->stolen_ns = off_cpu_ns;
+    }
 }

@@ -14,7 +14,8 @@ typedef struct {
 Scheduling scheduling_of(pid_t pid);
 Scheduling scheduling_of_launcher(void);
 
-/* -1 if the command had busy threads or children, as it may then have been waiting for itself.
- * `noticed_late_ns` is how long the launcher waited for a CPU once the command had ended. */
-int64_t stolen_ns(const RunReply *run, Scheduling main_thread, long preemptions,
-                  int64_t noticed_late_ns);
+/* Sets run->stolen_ns and run->unqueued_ns. Neither is known if the command had busy threads or
+ * children, as it may then have been waiting for itself. `noticed_late_ns` is how long the
+ * launcher waited for a CPU once the command had ended. */
+void stolen_assess(RunReply *run, Scheduling main_thread, long preemptions,
+                   int64_t noticed_late_ns);

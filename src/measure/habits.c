@@ -75,13 +75,16 @@ static double status_bytes(const char *status, const char *field)
     return line ? 1024 * g_ascii_strtod(line + strlen(field), NULL) : 0;
 }
 
+/* Mapped files are taken for code, little of which is hot, up to a size that code seldom has. */
 static double data_bytes(pid_t pid)
 {
+    const double code_limit_bytes = 8 << 20;
     g_autofree char *path = g_strdup_printf("/proc/%d/status", pid);
     g_autofree char *status = NULL;
     if (!g_file_get_contents(path, &status, NULL, NULL))
         return 0;
-    return status_bytes(status, "\nVmHWM:") - status_bytes(status, "\nRssFile:");
+    return status_bytes(status, "\nVmHWM:") -
+           MIN(status_bytes(status, "\nRssFile:"), code_limit_bytes);
 }
 
 /* `entered` is the number of the call that is under way. */

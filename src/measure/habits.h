@@ -5,7 +5,7 @@
 
 typedef struct {
     char *unfit;       /* the first thing that it did besides computing, as "sleeps"; or NULL */
-    double data_bytes; /* its peak memory, less mapped files */
+    double data_bytes; /* its peak memory, less its code */
 } Habits;
 
 void habits_clear(Habits *habits);

@@ -181,6 +181,9 @@ double judge_effort_left(const Verdict *verdict, const Policy *policy)
     double wanted = distance > policy->threshold && !policy->gate
                         ? distance
                         : fabs(distance - policy->threshold);
+    /* While the interval is wide, an estimate that lies on the threshold does so by chance. */
+    if (reach > policy->threshold)
+        wanted = fmax(wanted, fmin(policy->threshold, reach / 4));
     if (policy->precision > 0)
         wanted = fmin(wanted, policy->precision);
     double for_count = (double)PAIRS_FOR_SAME / MAX(verdict->pairs, 1);

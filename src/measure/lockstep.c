@@ -1,6 +1,7 @@
 #include "measure/lockstep.h"
 
 #include "measure/habits.h"
+#include <math.h>
 #include <sched.h>
 #include <unistd.h>
 
@@ -31,10 +32,8 @@ double lockstep_memory_limit(void)
     return (level_2_bytes > 0 ? level_2_bytes : usual_bytes) + libc_bytes;
 }
 
-static bool check_fit(Lockstep *lockstep, Subject *subject, GError **error)
+static bool check_habits(Lockstep *lockstep, Subject *subject, GError **error)
 {
-    if (g_hash_table_contains(lockstep->accepted, subject))
-        return true;
     g_auto(Habits) habits = {0};
     g_auto(LaunchResult) result = {0};
     Conditions watched = {.runner = habits_watch, .runner_data = &habits};
@@ -48,7 +47,48 @@ static bool check_fit(Lockstep *lockstep, Subject *subject, GError **error)
                     "would compete for cache",
                     subject->label, format_bytes(habits.data_bytes).text,
                     format_bytes(lockstep_memory_limit()).text);
+    return true;
+}
+
+/* No list of system calls shows every wait: a read, a poll or a futex may or may not block. Noise
+ * can look like waiting too, so one run without any is enough. */
+static bool check_never_waits(Lockstep *lockstep, Subject *subject, GError **error)
+{
+    enum { TRIES = 5 };
+    const double negligible_s = 0.001, negligible_fraction = 0.01;
+    double least_s = INFINITY;
+    for (int i = 0; i < TRIES; i++) {
+        g_auto(LaunchResult) result = {0};
+        if (!lockstep->plain->run(lockstep->plain, subject, &(Conditions){0}, &result, error))
+            return false;
+        double cpu_s = result.observation.values[METRIC_CPU];
+        least_s = fmin(least_s, observation_judged_value(&result.observation, METRIC_WALL) - cpu_s);
+        if (least_s < negligible_s + negligible_fraction * cpu_s)
+            return true;
+    }
+    return fail(error, "--lockstep does not suit %s: it sleeps or waits, for %s of each run",
+                subject->label, format_seconds(least_s).text);
+}
+
+static bool check_fit(Lockstep *lockstep, Subject *subject, GError **error)
+{
+    if (g_hash_table_contains(lockstep->accepted, subject))
+        return true;
+    if (!check_habits(lockstep, subject, error) || !check_never_waits(lockstep, subject, error))
+        return false;
     g_hash_table_add(lockstep->accepted, subject_ref(subject));
+    return true;
+}
+
+/* Both sides' hooks run before either side does, so the later could undo the earlier. */
+static bool check_hooks(const Subject *a, const Subject *b, GError **error)
+{
+    bool prepares_differ = g_strcmp0(a->recipe->prepare, b->recipe->prepare) != 0;
+    if (a->recipe->shares_setup || (prepares_differ && g_strcmp0(a->directory, b->directory) == 0))
+        return fail(error,
+                    "--lockstep does not suit these sides: they would run at once, and each needs "
+                    "its own %s just before",
+                    a->recipe->shares_setup ? "--setup" : "--prepare");
     return true;
 }
 
@@ -80,7 +120,7 @@ static bool finish(Launcher *launcher, LaunchResult *result, GError **error)
         return false;
     /* Neither side sleeps, so its CPU time is its time on the core. Ctrl-Z does not touch that. */
     result->observation.values[METRIC_WALL] = result->observation.values[METRIC_CPU];
-    result->observation.stolen_s = 0;
+    result->observation.stolen_s = result->unqueued_s = 0;
     result->suspended = false;
     return true;
 }
@@ -121,7 +161,8 @@ static bool run_pair(Lockstep *lockstep, Subject *first, const Conditions *condi
     meeting.conditions.runner = run_first;
     meeting.conditions.runner_data = &meeting;
     launch_result_clear(&lockstep->waiting_result);
-    if (check_fit(lockstep, first, error) && check_fit(lockstep, meeting.second, error) &&
+    if (check_hooks(first, meeting.second, error) && check_fit(lockstep, first, error) &&
+        check_fit(lockstep, meeting.second, error) &&
         lockstep->plain->run(lockstep->plain, first, &meeting.conditions, result, error)) {
         lockstep->waiting = meeting.second;
         return true;

@@ -48,14 +48,21 @@ static bool run_side(const Lab *lab, Subject *subject, const Conditions *conditi
     return true;
 }
 
-/* Taking stolen time out of one side and not the other would favour it. */
+/* Taking a kind of stolen time out of one side and not the other would favour it. */
 static void correct_all_or_none(Pair *pair)
 {
-    bool known = true;
-    for (guint i = 0; i < pair->count; i++)
+    bool known = true, none_slept = true;
+    for (guint i = 0; i < pair->count; i++) {
         known &= !isnan(pair->results[i].observation.stolen_s);
-    for (guint i = 0; !known && i < pair->count; i++)
-        pair->results[i].observation.stolen_s = 0;
+        none_slept &= !isnan(pair->results[i].unqueued_s);
+    }
+    for (guint i = 0; i < pair->count; i++) {
+        LaunchResult *result = &pair->results[i];
+        if (!known)
+            result->observation.stolen_s = 0;
+        else if (!none_slept && !isnan(result->unqueued_s))
+            result->observation.stolen_s -= result->unqueued_s;
+    }
 }
 
 static bool record_pair(Pair *pair, guint block, Schedule *schedule, Dataset *dataset,

@@ -1,5 +1,7 @@
 #include "measure/placer.h"
 
+#include "binary/needed.h"
+
 static const double shared_budget_fraction = 0.015, shared_budget_start_s = 0.005;
 
 typedef struct {
@@ -46,13 +48,31 @@ char *const *placer_files(Placer *placer, Subject *subject)
     return state ? state->files : NULL;
 }
 
+/* A short run may end before its libraries are seen, and on one side only. */
+static GStrv with_own_libraries(char *const *seen)
+{
+    GPtrArray *files = g_ptr_array_new();
+    for (; *seen; seen++)
+        g_ptr_array_add(files, g_strdup(*seen));
+    for (guint i = 0; i < files->len; i++) {
+        g_autoptr(GArray) libraries = own_libraries(files->pdata[i]);
+        for (guint k = 0; k < libraries->len; k++) {
+            g_autofree char *path = realpath(g_array_index(libraries, OwnLibrary, k).path, NULL);
+            if (path && !g_ptr_array_find_with_equal_func(files, path, g_str_equal, NULL))
+                g_ptr_array_add(files, g_steal_pointer(&path));
+        }
+    }
+    g_ptr_array_add(files, NULL);
+    return (GStrv)g_ptr_array_free(files, false);
+}
+
 void placer_record_run(Placer *placer, Subject *subject, const LaunchResult *result)
 {
     placer->shared_budget_s += shared_budget_fraction * result->observation.values[METRIC_WALL];
     if (!result->code_files)
         return;
     SubjectState *state = g_new0(SubjectState, 1);
-    state->files = g_strdupv(result->code_files);
+    state->files = with_own_libraries(result->code_files);
     g_hash_table_insert(placer->subjects, subject_ref(subject), state);
 }
 

@@ -38,6 +38,7 @@ typedef struct {
     GStrv code_files;   /* with list_code */
     GStrv unplaced;     /* those of placed_files that stayed where they were */
     double placement_s; /* what placing cost */
+    double unqueued_s;  /* the part of the stolen time that shows only if it never slept, or NaN */
 } LaunchResult;
 
 void launch_result_clear(LaunchResult *result);

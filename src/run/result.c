@@ -97,6 +97,7 @@ bool launch_result_end(LaunchResult *result, Frame *frame, RunReply *reply)
     memcpy(reply, bytes, sizeof *reply);
     result->observation = observation_of(reply);
     result->signal = WIFSIGNALED(reply->wait_status) ? WTERMSIG(reply->wait_status) : 0;
+    result->unqueued_s = unless_negative(reply->unqueued_ns) / 1e9;
     result->timed_out = reply->timed_out;
     result->suspended = reply->suspended;
     g_free(result->error_tail);

@@ -79,6 +79,24 @@ test_files_on_tmpfs_widen_the_interval() {
     expect_json '.comparisons[0] | .verdict == "inconclusive" and .high / .low > 1.15'
 }
 
+# That a file cannot be moved shows that it was found.
+test_brief_programs_behind_a_shell_are_found() {
+    MEMORY=$(mktemp -d -p /dev/shm)
+    trap 'rm -rf "$MEMORY"' EXIT
+    cp /bin/true "$MEMORY/program"
+    succeeds compare -r 30 --metric cpu '/bin/true; :' "$MEMORY/program; :"
+    expect_text out 'fresh placement'
+}
+
+test_scripts_need_no_placement() {
+    MEMORY=$(mktemp -d -p /dev/shm)
+    trap 'rm -rf "$MEMORY"' EXIT
+    printf '#!/bin/bash\nfor ((i = 0; i < 3000; i++)); do :; done\n' | tee "$MEMORY/old" >"$MEMORY/new"
+    chmod +x "$MEMORY"/*
+    succeeds compare -r 2 "$MEMORY/old" "$MEMORY/new"
+    reject_text out 'fresh placement'
+}
+
 test_interpreters_and_scripts_work() {
     printf '#!/usr/bin/env perl\nuse POSIX; exit(POSIX::floor(0.5));\n' >script
     echo true >no-shebang
@@ -88,9 +106,11 @@ test_interpreters_and_scripts_work() {
 
 test_lockstep() {
     cc -O1 -x c -o spin - <<'END'
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <unistd.h>
 int main(int argc, char **argv)
@@ -98,6 +118,9 @@ int main(int argc, char **argv)
     for (volatile long i = atol(argv[1]); i > 0; i--)
         continue;
     if (argc > 2 && *argv[2] == 's') usleep(1);
+    if (argc > 2 && *argv[2] == 't') poll(0, 0, 20);
+    if (argc > 2 && *argv[2] == 'm')
+        mmap(0, 1 << 24, PROT_READ, MAP_SHARED | MAP_POPULATE, fileno(fopen("big", "r")), 0);
     if (argc > 2 && *argv[2] == 'w') fopen("file", "w");
     if (argc > 2 && *argv[2] == 'p') socket(AF_INET, SOCK_STREAM, 0);
     if (argc > 2 && *argv[2] == 'f') system("true");
@@ -106,11 +129,18 @@ int main(int argc, char **argv)
 END
     succeeds compare --lockstep --json './spin 2000000' './spin 20000000'
     expect_json '.comparisons[0].verdict == "slower"'
+    fails_with 1 compare --lockstep -p 'echo 1 >n' -p 'echo 2 >n' './spin 1' './spin 1'
+    expect_text err 'its own --prepare'
+    fails_with 1 compare --lockstep -L n 1,2 -s 'echo {n} >n' './spin 1'
+    expect_text err 'its own --setup'
+    truncate -s 16M big
     while read -r habit message; do
         fails_with 1 compare --lockstep './spin 1' "./spin 1 $habit"
         expect_text err "does not suit NEW: it $message"
     done <<'END'
 sleep sleeps
+timeout sleeps or waits, for
+map holds .* compete for cache
 write writes to .*/file
 port uses the network
 fork starts threads or processes

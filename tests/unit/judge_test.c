@@ -243,6 +243,41 @@ static void test_scaling(void)
     }
 }
 
+/* A hypervisor takes a tenth of every run. That shows for OLD, which never sleeps, but not for NEW.
+ */
+static bool run_under_hypervisor(G_GNUC_UNUSED Sampler *self, Subject *subject,
+                                 G_GNUC_UNUSED const Conditions *conditions, LaunchResult *result,
+                                 G_GNUC_UNUSED GError **error)
+{
+    bool sleeps = g_str_equal(subject->label, "NEW");
+    *result = (LaunchResult){.observation = observation_blank(), .unqueued_s = sleeps ? NAN : 0.1};
+    result->observation.values[METRIC_WALL] = 1.1;
+    result->observation.stolen_s = sleeps ? 0 : 0.1;
+    return true;
+}
+
+static void test_stolen_time_favours_no_side(void)
+{
+    g_autoptr(Sampler) sampler = sampler_new_simulated(NULL, NULL, 1);
+    sampler->run = run_under_hypervisor;
+    g_autoptr(gsl_rng) rng = random_new(1);
+    g_autoptr(Subject) before = fixture_subject("OLD");
+    g_autoptr(Subject) after = fixture_subject("NEW");
+    g_autoptr(Comparison) comparison =
+        compare_two(&(Lab){sampler, rng, policy_default()}, before, after, NULL);
+    g_assert_cmpint(comparison->verdicts[1].word, ==, VERDICT_SAME);
+}
+
+static void test_wide_interval_is_not_hopeless(void)
+{
+    Policy policy = policy_default();
+    policy.gate = true;
+    Verdict wide = {.ratio = 1.02, .low = 0.87, .high = 1.17, .pairs = 100};
+    Verdict narrow = {.ratio = 1.02, .low = 1.019, .high = 1.021, .pairs = 100};
+    g_assert_cmpfloat(judge_effort_left(&wide, &policy), <, 100);
+    g_assert_cmpfloat(judge_effort_left(&narrow, &policy), >, 1000);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -262,6 +297,8 @@ int main(int argc, char **argv)
     g_test_add_func("/judge/precision", test_precision);
     g_test_add_func("/judge/zeros", test_zeros_and_constants);
     g_test_add_func("/judge/allowance", test_allowance_forbids_small_claims);
+    g_test_add_func("/judge/stolen-time", test_stolen_time_favours_no_side);
+    g_test_add_func("/judge/effort", test_wide_interval_is_not_hopeless);
     g_test_add_func("/judge/scaling", test_scaling);
     return g_test_run();
 }
