@@ -131,6 +131,8 @@ static StartStep run(Job *job)
         wire_send(FRAME_HELD, &job->pid, sizeof job->pid);
     }
     supervise(job);
+    if (!(flags & RUN_KEEP_LEFTOVERS) && tree_reap(&job->reply))
+        tree_spare_marked();
     if (job->abandoned || !(flags & RUN_KEEP_LEFTOVERS))
         job->reply.leftovers = tree_end(&job->reply);
     else if (tree_reap(&job->reply))

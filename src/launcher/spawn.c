@@ -1,5 +1,6 @@
 #include "launcher/spawn.h"
 
+#include "launcher/tree.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <sched.h>
@@ -177,6 +178,8 @@ static int become_command(void *data)
     for (int fd = 0; fd <= CHANNEL_FD; fd++)
         if (spawn->fds[fd] >= 0)
             dup2(spawn->fds[fd], fd);
+    if (spawn->request.flags & RUN_KEEP_LEFTOVERS)
+        tree_mark_self();
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);

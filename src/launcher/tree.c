@@ -106,6 +106,32 @@ void tree_spare(void)
     tree_visit(spare, NULL);
 }
 
+/* Linux has ignored this limit since 2.4.25, and it survives fork, exec and setsid, so it can mark
+ * a family. The launcher's pid keeps the mark apart from that of a whyslower around this one. */
+static rlim_t mark_of(pid_t launcher)
+{
+    return (rlim_t)1 << 30 | launcher;
+}
+
+void tree_mark_self(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_LOCKS, &limit) == 0)
+        setrlimit(RLIMIT_LOCKS, &(struct rlimit){mark_of(getppid()), limit.rlim_max});
+}
+
+static void spare_if_marked(pid_t pid, void *unused)
+{
+    struct rlimit limit;
+    if (prlimit(pid, RLIMIT_LOCKS, NULL, &limit) == 0 && limit.rlim_cur == mark_of(getpid()))
+        spare(pid, unused);
+}
+
+void tree_spare_marked(void)
+{
+    tree_visit(spare_if_marked, NULL);
+}
+
 static int64_t timeval_ns(struct timeval time)
 {
     return time.tv_sec * (int64_t)NS_PER_S + time.tv_usec * NS_PER_US;

@@ -14,6 +14,11 @@ unsigned tree_signal(int number);
 /* Lets the present descendants live until tree_end_all(). */
 void tree_spare(void);
 
+/* A server that is spared may yet fork and exit, to become a daemon. So a command whose leftovers
+ * may stay marks itself before its exec, and its later orphans are spared by that mark. */
+void tree_mark_self(void);
+void tree_spare_marked(void);
+
 /* Adds the usage of a child that was reaped, unless it was a spared one. */
 void tree_account(pid_t pid, const struct rusage *usage, RunReply *total);
 

@@ -32,6 +32,14 @@ test_server_from_setup_lives_until_the_end() {
     [ ! -e "/proc/$(cat pid)" ]
 }
 
+test_server_that_becomes_a_daemon_late_lives_too() {
+    succeeds compare -r 2 \
+        -s '[ -e gate ] || { mkfifo gate; { cat gate; sleep 99 & echo $! >pid; } & echo $! >parent; }' \
+        '[ -e pid ] || { echo >gate; while [ -e /proc/$(cat parent) ]; do sleep 0.01; done; }
+         kill -0 $(cat pid)' true
+    [ ! -e "/proc/$(cat pid)" ]
+}
+
 test_cleanup_runs_after_a_failure() {
     fails_with 1 compare -c 'touch cleaned' false true
     [ -e cleaned ]
