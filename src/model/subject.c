@@ -113,6 +113,12 @@ void subject_unref(Subject *subject)
         g_atomic_rc_box_release_full(subject, subject_clear);
 }
 
+bool subjects_differ_in_setup(const Subject *a, const Subject *b)
+{
+    return g_strcmp0(a->recipe->setup, b->recipe->setup) != 0 &&
+           g_strcmp0(a->directory, b->directory) == 0;
+}
+
 GPtrArray *subjects_new(void)
 {
     return g_ptr_array_new_with_free_func((GDestroyNotify)subject_unref);

@@ -28,3 +28,6 @@ bool recipes_need_shell(const GPtrArray *recipes);
 
 /* The words that run `command` in the Recipe's shell. */
 GStrv recipe_shell_argv(const Recipe *recipe, const char *command, GError **error);
+
+/* Whether they have different --setup commands for one folder. */
+bool subjects_differ_in_setup(const Subject *a, const Subject *b);

@@ -66,12 +66,6 @@ static bool any_changed(GHashTable *stamps, GHashTable *exempt)
     return false;
 }
 
-static bool differ_in_setup(const Subject *a, const Subject *b)
-{
-    return g_strcmp0(a->recipe->setup, b->recipe->setup) != 0 &&
-           g_strcmp0(a->directory, b->directory) == 0;
-}
-
 /* Runs the setup of `side`, and sets `undoes` if it may have undone an earlier side's: by leaving
  * the same command to run, or by rewriting a file that is not plainly its own. */
 static bool set_up_side(const Lab *lab, const GPtrArray *subjects, guint side, GPtrArray *named,
@@ -81,9 +75,9 @@ static bool set_up_side(const Lab *lab, const GPtrArray *subjects, guint side, G
     bool has_rival = false;
     for (guint k = 0; k < side; k++) {
         const Subject *earlier = subjects->pdata[k];
-        has_rival |= differ_in_setup(subject, earlier);
+        has_rival |= subjects_differ_in_setup(subject, earlier);
         *undoes |=
-            differ_in_setup(subject, earlier) &&
+            subjects_differ_in_setup(subject, earlier) &&
             g_strv_equal((const char *const *)subject->argv, (const char *const *)earlier->argv);
     }
     g_autoptr(GHashTable) before = has_rival && !*undoes ? files_in_folder(subject) : NULL;

@@ -42,6 +42,15 @@ static bool locate_failure(const Remote *remote, Subject *subject, GError **erro
     return false;
 }
 
+/* What setups do to a folder that we cannot see is unknown, so any that differ may collide. */
+static bool shares_setup(const Remote *remote, const Subject *subject, const Conditions *conditions)
+{
+    bool shares = subject->recipe->shares_setup;
+    for (guint i = 0; !remote->place.in_place && i < conditions->side_count; i++)
+        shares |= subjects_differ_in_setup(subject, conditions->sides[i]);
+    return shares;
+}
+
 static bool run(Sampler *self, Subject *subject, const Conditions *conditions, LaunchResult *result,
                 GError **error)
 {
@@ -55,6 +64,8 @@ static bool run(Sampler *self, Subject *subject, const Conditions *conditions, L
     Conditions there = *conditions;
     there.sides = sides;
     Subject *far = far_side(remote, subject, error);
+    if (far)
+        far->recipe->shares_setup = shares_setup(remote, subject, conditions);
     return (far && remote->real->run(remote->real, far, &there, result, error)) ||
            locate_failure(remote, subject, error);
 }

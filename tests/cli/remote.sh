@@ -124,4 +124,11 @@ test_mistakes_are_named() {
     expect_text err 'add --jobs 2'
 }
 
+test_setups_that_undo_each_other_run_again_there() {
+    mkdir data
+    echo 'grep -q "$1" version' >check
+    succeeds compare --via env -r 4 -L v 1,2 -s 'echo {v} >version' 'grep -q {v} version'
+    succeeds compare --via env --send data -r 4 -L v 1,2 -s 'echo {v} >version' 'sh check {v}'
+}
+
 run_tests "$@"
