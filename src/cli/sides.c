@@ -15,6 +15,11 @@ static bool count_sides(const Invocation *invocation, const GPtrArray *parameter
     if (sides < min_sides)
         return fail_usage(error, "there is nothing to compare with: give %s",
                           invocation->command->operands);
+    if (invocation->operand_count > max_sides)
+        return fail_usage(error,
+                          "there are %u sides, but the limit is %u. Put each command in quotes; "
+                          "`whyslower compare` takes more sides",
+                          invocation->operand_count, max_sides);
     if (sides > MIN(max_sides, MAX_SIDES))
         return fail_usage(error, "there are %.0f sides, but the limit is %u", sides,
                           MIN(max_sides, MAX_SIDES));

@@ -52,6 +52,9 @@ char *verdict_phrase(const Verdict *verdict, Metric metric)
     const char *word = verdict->word == VERDICT_SAME ? "the same" : "inconclusive";
     if (!isfinite(verdict->high))
         return g_strdup_printf("%s, with too few runs to bound the change", word);
+    if (verdict->high >= 2)
+        return g_strdup_printf("%s, between %.2f× and %s", word, verdict->low,
+                               format_change(verdict->high).text);
     return g_strdup_printf("%s, between %s and %s", word, format_change(verdict->low).text,
                            format_change(verdict->high).text);
 }
