@@ -4,13 +4,14 @@
 typedef struct {
     uint64_t address;
     bool from_code;
+    guint size; /* of a direct access, or 0 */
 } Anchor;
 
-static void add_anchor(Side *side, uint64_t address, bool from_code)
+static void add_anchor(Side *side, Anchor anchor)
 {
-    const Section *section = image_section_at(side->binary, address);
+    const Section *section = image_section_at(side->binary, anchor.address);
     if (section && section->data && section->kind > SECTION_STUBS)
-        g_array_append_val(side->anchors, ((Anchor){address, from_code}));
+        g_array_append_val(side->anchors, anchor);
 }
 
 /* Clang turns a table of strings into one of offsets, which no relocation gives away. */
@@ -25,7 +26,7 @@ static void add_string_table(Side *side, uint64_t table)
          count++) {
         const uint8_t *previous = image_bytes(binary, target - 1, 1);
         starts += !previous || !*previous;
-        add_anchor(side, target, false);
+        add_anchor(side, (Anchor){target});
     }
     if (starts < 2)
         g_array_set_size(side->anchors, kept);
@@ -38,7 +39,7 @@ static void add_vtable_start(Side *side, uint64_t address)
     const Pointer *type = image_pointer_in(binary, address - 16, 16);
     if (type && type->address == address - 8 && image_pointer_in(binary, type->target, 1) &&
         image_pointer_in(binary, type->target + 8, 1))
-        add_anchor(side, address - 16, false);
+        add_anchor(side, (Anchor){address - 16});
 }
 
 static const GArray *anchors_of(Side *side)
@@ -49,7 +50,7 @@ static const GArray *anchors_of(Side *side)
     for (guint i = 0; i < side->references->len; i++) {
         const Reference *reference = &g_array_index(side->references, Reference, i);
         if (reference->kind >= REFERENCE_ACCESS && reference->kind <= REFERENCE_MAYBE_ADDRESS)
-            add_anchor(side, reference->target, true);
+            add_anchor(side, (Anchor){reference->target, true, reference->size});
         if (reference->kind == REFERENCE_ADDRESS && reference->target % 4 == 0)
             add_string_table(side, reference->target);
     }
@@ -57,7 +58,7 @@ static const GArray *anchors_of(Side *side)
         const Pointer *pointer = &g_array_index(side->binary->pointers, Pointer, i);
         const Section *holder = image_section_at(side->binary, pointer->address);
         if (holder && holder->kind != SECTION_CODE)
-            add_anchor(side, pointer->target, false);
+            add_anchor(side, (Anchor){pointer->target});
     }
     for (guint i = 0, count = side->anchors->len; !side->binary->has_symbols && i < count; i++)
         add_vtable_start(side, g_array_index(side->anchors, Anchor, i).address);
@@ -73,6 +74,14 @@ bool side_is_anchor(Side *side, uint64_t address, bool from_code)
         return false;
     const Anchor *anchor = &g_array_index(anchors, Anchor, first); /* those from code sort first */
     return anchor->address == address && (anchor->from_code || !from_code);
+}
+
+guint side_access_size(Side *side, uint64_t address)
+{
+    const GArray *anchors = anchors_of(side);
+    guint count = count_up_to(anchors, address);
+    const Anchor *anchor = count ? &g_array_index(anchors, Anchor, count - 1) : NULL;
+    return anchor && anchor->address == address ? anchor->size : 0;
 }
 
 uint64_t side_extent(Side *side, uint64_t address, bool by_symbols)

@@ -141,6 +141,31 @@ static Change compare_extents(Comparer *comparer, uint64_t a, uint64_t b, const 
     return compare_bytes(comparer, a, b, longest) ? CHANGE_UNSURE : CHANGE_NONE;
 }
 
+/* Without symbols, the next anchor may be the middle of the table that ends there. If an
+ * instruction only reads one entry at it, nothing else compares what lies beyond. */
+static bool may_differ_beyond(Comparer *comparer, uint64_t a, uint64_t b)
+{
+    enum { MOST_PIECES = 256 };
+    Side *sides = comparer->sides;
+    for (guint piece = 0; piece < MOST_PIECES && !found_to_differ(comparer, a, b); piece++) {
+        uint64_t extents[] = {side_extent(&sides[0], a, false), side_extent(&sides[1], b, false)};
+        guint size = side_access_size(&sides[0], a);
+        if (!size || size != side_access_size(&sides[1], b) ||
+            compare_bytes(comparer, a, b, MIN(size, extents[0])))
+            return false;
+        if (size >= 16 && MAX(extents[0], extents[1]) <= size)
+            return false; /* a pool of vector constants */
+        if (compare_extents(comparer, a, b, extents) &&
+            !only_stray_text_differs(comparer, (uint64_t[]){a, b}, extents))
+            return true;
+        if (extents[0] != extents[1])
+            return false;
+        a += extents[0];
+        b += extents[1];
+    }
+    return true;
+}
+
 static Change compare_nameless(Comparer *comparer, uint64_t a, uint64_t b)
 {
     Side *sides = comparer->sides;
@@ -161,9 +186,9 @@ static Change compare_nameless(Comparer *comparer, uint64_t a, uint64_t b)
         return CHANGE_NONE;
     if (change && only_stray_text_differs(comparer, (uint64_t[]){a, b}, extents))
         return CHANGE_NONE;
-    /* Without symbols, the next anchor may be the middle of this very table. */
+
     if (!change && length < 4 && !(by_symbols && sides[0].binary->has_symbols) &&
-        extents[0] == extents[1] && found_to_differ(comparer, a + extents[0], b + extents[1]))
+        extents[0] == extents[1] && may_differ_beyond(comparer, a + extents[0], b + extents[1]))
         return CHANGE_UNSURE;
     return change;
 }

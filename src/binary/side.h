@@ -49,6 +49,9 @@ const Code *side_code(Side *side, const Function *function);
 /* Whether an instruction or, unless `from_code`, a pointer refers to exactly that address. */
 bool side_is_anchor(Side *side, uint64_t address, bool from_code);
 
+/* How many bytes an instruction reads at exactly that address, or 0. */
+guint side_access_size(Side *side, uint64_t address);
+
 /* How far a nameless constant at `address` can reach: to the next thing that is referred to or,
  * if `by_symbols`, named. */
 uint64_t side_extent(Side *side, uint64_t address, bool by_symbols);

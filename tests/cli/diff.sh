@@ -68,6 +68,17 @@ test_stripped_files_work_from_unwind_tables() {
     expect_json '.notes[0] | test("stripped")'
 }
 
+test_a_stripped_table_goes_on_past_an_entry_that_is_read_directly() {
+    echo 'extern const char map[]; int any(int i) { return map[i]; } int some(void) { return map[2] + map[4]; }
+          int main(void) { return 0; }' >users.c
+    for last in 1 2; do
+        echo "const char map[] = {0, 1, 2, 3, 4, 5, 6, $last};" >map.c
+        gcc -O2 -s -Wl,--export-dynamic-symbol=any users.c map.c -o $last
+    done
+    succeeds diff --json 1 2
+    expect_equal "$(names "$NOT_SAME")" any
+}
+
 test_sqlite_link_orders_and_mutations() {
     mutants() { python3 -B "$ROOT/tests/support/mutants.py" "$@"; }
     mutants link old 1

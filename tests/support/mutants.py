@@ -124,14 +124,14 @@ class Program:
                     self.mutations[kind].append(Mutation(kind, name, address + 1, distance))
 
     def choose(self, count: int, seed: int) -> list[Mutation]:
-        """Of every kind in turn, each in a function of its own."""
+        """Of every kind in turn, each in a function of its own while that kind has any left."""
         rng = random.Random(seed)
         kinds = sorted(self.mutations)
         chosen: list[Mutation] = []
-        while len(chosen) < count:
-            mutation = rng.choice(self.mutations[kinds[len(chosen) % len(kinds)]])
-            if all(mutation.function != other.function for other in chosen):
-                chosen.append(mutation)
+        for turn in range(count):
+            pool = self.mutations[kinds[turn % len(kinds)]]
+            used = {each.function for each in chosen}
+            chosen.append(rng.choice([each for each in pool if each.function not in used] or pool))
         return chosen
 
     def write(self, path: Path, mutations: list[Mutation]) -> None:
