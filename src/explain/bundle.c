@@ -132,7 +132,7 @@ static void explain_contents(Report *report, const Bundle *bundle, json_object *
                                            {"programs", "toolchain facts"},
                                            {"split", "time by function"},
                                            {"functions", "which functions changed"},
-                                           {"culprits", "commit hashes and titles"},
+                                           {"culprits", "commit hashes, titles and authors"},
                                            {"recipe", "the recipe"}};
     static const char *const kinds[] = {"source lines", "disassembly", "program output",
                                         "PGO profiles", "binaries"};

@@ -3,21 +3,33 @@
 /* A shorter word is no secret, and is likely to be part of a sentence too. */
 enum { SHORTEST_SECRET = 6 };
 
-static void add_text(GPtrArray *texts, json_object *value)
+/* Takes `text`, which may be NULL. */
+static void add_text(GPtrArray *texts, char *text)
 {
-    const char *text =
-        json_object_is_type(value, json_type_string) ? json_object_get_string(value) : "";
-    if (*text && !g_ptr_array_find_with_equal_func(texts, text, g_str_equal, NULL))
-        g_ptr_array_add(texts, (char *)text);
+    if (text && *text && !g_ptr_array_find_with_equal_func(texts, text, g_str_equal, NULL))
+        g_ptr_array_add(texts, text);
+    else
+        g_free(text);
+}
+
+/* The commands of a suite's file are in no recipe, but a failure quotes its own. Or NULL. */
+static char *failed_command(json_object *failure)
+{
+    const char *message = json_get_text(failure, "message");
+    const char *start = message ? strstr(message, "(`") : NULL;
+    const char *end = start ? g_strrstr(start + 2, "`)") : NULL;
+    return end ? g_strndup(start + 2, end - start - 2) : NULL;
 }
 
 GPtrArray *result_commands(json_object *document)
 {
     enum { MOST_RESULTS = 10000 };
-    GPtrArray *commands = g_ptr_array_new();
-    json_object *results = json_get(document, "results");
+    GPtrArray *commands = g_ptr_array_new_with_free_func(g_free);
+    json_object *results = json_get(document, "results"), *errors = json_get(document, "errors");
     for (size_t i = 0; i < MIN(json_length(results), MOST_RESULTS); i++)
-        add_text(commands, json_get(json_at(results, i), "command"));
+        add_text(commands, g_strdup(json_get_text(json_at(results, i), "command")));
+    for (size_t i = 0; i < MIN(json_length(errors), MOST_RESULTS); i++)
+        add_text(commands, failed_command(json_at(errors, i)));
     return commands;
 }
 
@@ -128,6 +140,12 @@ void result_drop_commands(json_object *document)
     for (size_t i = 0; i < json_length(results); i++)
         if (json_get_text(json_at(results, i), "command"))
             add_secret(&secrets, json_get_text(json_at(results, i), "command"), true);
+    json_object *errors = json_get(document, "errors");
+    for (size_t i = 0; i < json_length(errors); i++) {
+        g_autofree char *command = failed_command(json_at(errors, i));
+        if (command)
+            add_secret(&secrets, command, true);
+    }
     add_secrets(&secrets, json_get(recipe, "operands"), false);
     add_secrets(&secrets, json_get(recipe, "options"), true);
     json_object_object_del(document, "recipe");

@@ -3,7 +3,7 @@
 
 #include "base/json.h"
 
-/* Every command line in the result, each once. The strings belong to the document. */
+/* Every command line in the result, each once. */
 GPtrArray *result_commands(json_object *document);
 
 /* Removes the paths of the measured files, which show the user's folders. */

@@ -193,4 +193,17 @@ test_bad_requests() {
     expect_text err 'not a result that whyslower saved'
 }
 
+test_failed_commands_of_a_suite_are_shown_and_dropped() {
+    printf '%s\n' '[a]' 'run = false {side} --token=run-secret' \
+        '[b]' 'run = true {side}' 'prepare = false prepare-secret' >whyslower.ini
+    fails_with 1 suite 1 2 -r 2 --export-json result.json
+    succeeds bundle result.json -o b.tar.gz
+    expect_text out 'run-secret'
+    expect_text out 'prepare-secret'
+    succeeds bundle result.json -o b.tar.gz --no-commands
+    contents b.tar.gz
+    expect_text contents 'could not be measured'
+    reject_text contents secret
+}
+
 run_tests "$@"
