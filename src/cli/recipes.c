@@ -1,6 +1,8 @@
 /* From the run and build options to Recipes. */
 #include "cli/command.h"
 
+#include <sys/stat.h>
+
 const OptionGroup run_options = {
     "Running",
     (const Option[]){
@@ -54,6 +56,17 @@ static bool check_counts(const Arguments *arguments, guint sides, GError **error
     return names <= sides || fail_usage(error, "there are %u names for %u sides", names, sides);
 }
 
+/* The first run would drain it, and every timed one would get nothing. */
+static bool check_input(const char *path, GError **error)
+{
+    struct stat status;
+    if (!path || stat(path, &status) != 0 ||
+        !(S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode)))
+        return true;
+    return fail(error, "--input %s is a pipe, which only one run could read; save it to a file",
+                path);
+}
+
 static bool check_options(const Invocation *invocation, GError **error)
 {
     const Arguments *arguments = invocation->arguments;
@@ -69,7 +82,7 @@ static bool check_options(const Invocation *invocation, GError **error)
         return fail_usage(error, "--build needs --run, the command to time in each built copy");
     if (arguments_given(arguments, "train") && !arguments_given(arguments, "build"))
         return fail_usage(error, "--train needs --build");
-    return true;
+    return check_input(arguments_text(arguments, "input"), error);
 }
 
 static char *value_for_side(const Arguments *arguments, const char *option, guint side)

@@ -32,13 +32,16 @@ static char *time_to_answer(const Comparison *comparison, const Verdict *verdict
     double effort = judge_effort_left(verdict, &comparison->lab.policy);
     if (verdict->notes & VERDICT_STALE_PLACEMENT)
         return g_strdup("More runs would hardly help; see the note on placement.");
-    if (effort > 1000)
+    const char *advice = comparison->stop == STOP_TIME   ? "; raise `--max-time`"
+                         : comparison->stop == STOP_RUNS ? "; allow more runs"
+                                                         : "";
+    const double hopeless_effort = 1000, wide_span = 1.5;
+    if (effort > hopeless_effort && verdict->high > wide_span * verdict->low)
+        return g_strdup_printf("It is too soon to tell how long an answer would take%s.", advice);
+    if (effort > hopeless_effort)
         return g_strdup("The change lies so near the threshold that more runs would hardly help.");
     return g_strdup_printf("An answer would take about %s longer%s.",
-                           format_duration(comparison->elapsed_s * (effort - 1)).text,
-                           comparison->stop == STOP_TIME   ? "; raise `--max-time`"
-                           : comparison->stop == STOP_RUNS ? "; allow more runs"
-                                                           : "");
+                           format_duration(comparison->elapsed_s * (effort - 1)).text, advice);
 }
 
 /* A cheap guess at what --lockstep checks properly. */

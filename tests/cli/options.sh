@@ -27,6 +27,11 @@ test_setups_that_undo_each_other_run_again() {
     reject_text out 'undo each other'
 }
 
+test_input_from_a_pipe_is_refused() {
+    fails_with 1 compare --input <(echo data) cat cat
+    expect_text err 'only one run could read'
+}
+
 test_server_from_setup_lives_until_the_end() {
     succeeds compare -r 2 -s 'sleep 99 & echo $! >pid' 'kill -0 $(cat pid)' true
     [ ! -e "/proc/$(cat pid)" ]
