@@ -117,7 +117,7 @@ static bool layout_is_possible(const Findings *findings)
     const Cause *first = findings->profile ? findings->profile->causes->pdata[0] : NULL;
     return findings->warmup_share < most_of_it &&
            !(first && first->kind == CAUSE_WAITING && first->share >= most_of_it &&
-             findings->profile->coarse.cores == 1);
+             findings->profile->coarse.cores <= 1);
 }
 
 static void explain_difference(Invocation *invocation, const Comparison *comparison,

@@ -146,6 +146,12 @@ static void explain_evidence(Report *report, const CauseStudy *study)
     report_text(report, "In all: %s. A point is 1%% of %s's time. From %u timed pairs%s.",
                 parts->str, cause_side_label(study, 0), study->timed_pairs, profiles)
         ->tone = TONE_QUIET;
+    if (study->coarse.cores < 0.8)
+        report_text(report,
+                    "The machine was busy, so CPU time counts %.1f times here, for the waiting for "
+                    "a core that it brings. `--metric cpu` leaves that out.",
+                    1 / study->coarse.cores)
+            ->tone = TONE_QUIET;
 }
 
 static GArray *heat_of(const Site *site)

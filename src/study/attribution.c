@@ -168,7 +168,16 @@ static void read_means(const Dataset *dataset, Metric metric, double means[2])
     means[1] = column.means[1];
 }
 
-CoarseSplit attribute_coarsely(const Dataset *dataset, const Policy *policy, double alpha)
+/* On a busy machine, computing brings waiting for a core, which belongs to the computing. The runs
+ * got no less of a core than they used, and, as load varies, perhaps down to half of the share. */
+static double cores_at_work(const Column *wall, const Column *cpu, double core_share)
+{
+    double used = MAX(cpu->means[0] / wall->means[0], cpu->means[1] / wall->means[1]);
+    return MAX(used, core_share * MAX(core_share, 0.5));
+}
+
+CoarseSplit attribute_coarsely(const Dataset *dataset, const Policy *policy, double core_share,
+                               double alpha)
 {
     Metric metric = policy->metric;
     g_auto(Column) total = column_of(dataset, metric);
@@ -177,7 +186,7 @@ CoarseSplit attribute_coarsely(const Dataset *dataset, const Policy *policy, dou
     CoarseSplit split = {.before_s = total.means[0], .cores = 1};
     split.added = added_by(&verdict, split.before_s);
     if (metric == METRIC_WALL) {
-        split.cores = MAX(1, MAX(cpu.means[0] / total.means[0], cpu.means[1] / total.means[1]));
+        split.cores = cores_at_work(&total, &cpu, core_share);
         split.wait = added_waiting(&total, &cpu, split.cores, alpha / 3);
     }
     double cpu_s = MAX(cpu.means[0], cpu.means[1]);

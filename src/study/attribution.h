@@ -37,14 +37,18 @@ typedef struct {
     Interval user, kernel, wait; /* the parts of `added` */
     double cpu_s[2];
     double faults[2], switches[2];
-    double cores; /* what CPU time was divided by: the cores that were kept busy, at least 1 */
+    double cores; /* what CPU time was divided by: the cores that were kept busy. Below 1 only
+                     where other programs took the rest of the core */
 } CoarseSplit;
 
 /* Whether the metric is a time that a profile can explain. */
 bool attribution_covers(Metric metric);
 
-/* From a Dataset of two sides. The intervals hold together, however often they are looked at. */
-CoarseSplit attribute_coarsely(const Dataset *dataset, const Policy *policy, double alpha);
+/* From a Dataset of two sides. The intervals hold together, however often they are looked at.
+ * `core_share` is the part of a core that a program got while computing: 1 on a quiet machine, or
+ * if the wall times go without what was stolen. */
+CoarseSplit attribute_coarsely(const Dataset *dataset, const Policy *policy, double core_share,
+                               double alpha);
 
 /* The overlap of two intervals that both hold, around the estimate of `preferred`. It is `fallback`
  * if they do not overlap or `preferred` is unbounded. */

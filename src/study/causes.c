@@ -1,13 +1,14 @@
 #include "study/causes.h"
 
 #include "base/progress.h"
+#include "study/core_share.h"
 #include "study/ledger.h"
 #include "study/outputs.h"
 #include <math.h>
 
 /* The chance of error goes in quarters: one to the timed runs' split, one to the profiled runs'
  * total, one to the looks on the way together, and one to the last look. */
-enum { FIRST_LOOK_PAIRS = 4, MIN_PAIRS = 6 };
+enum { FIRST_LOOK_PAIRS = 4, MIN_PAIRS = 6, MAX_CORE_TRIES = 5 };
 static const double first_look_s = 0.4, look_growth = 1.5;
 
 typedef struct {
@@ -20,6 +21,7 @@ typedef struct {
     double timed_s, profiled_s;
     guint blocks, split_blocks; /* timed ones that we made, and how many `coarse` has seen */
     guint looks, next_look_pairs;
+    CoreShare core_share;
     bool answered; /* by the latest look */
 } Inquiry;
 
@@ -33,10 +35,38 @@ static guint profiled_pairs(const Inquiry *inquiry)
     return inquiry->study->profiling ? profiling_pairs(inquiry->study->profiling) : 0;
 }
 
-static void split_timed_runs(Inquiry *inquiry)
+/* The time that other programs took is known only for runs of a single thread. */
+static bool stolen_time_is_left_in(const Dataset *dataset)
+{
+    guint corrected = 0;
+    for (guint i = 0; i < dataset->observations->len; i++)
+        corrected += dataset_at(dataset, i)->stolen_s > 0;
+    return 2 * corrected < dataset->observations->len;
+}
+
+static bool may_wait_for_a_core(const Inquiry *inquiry)
+{
+    const CoarseSplit *coarse = &inquiry->study->coarse;
+    double computing = (coarse->cpu_s[1] - coarse->cpu_s[0]) / coarse->added.estimate;
+    return inquiry->options.profile && coarse->cores <= 1 && computing > 0.03 &&
+           coarse->wait.estimate / coarse->added.estimate > 0.2 &&
+           stolen_time_is_left_in(inquiry->timed);
+}
+
+static CoarseSplit coarse_split(const Inquiry *inquiry)
 {
     const Policy *policy = &inquiry->lab->policy;
-    inquiry->study->coarse = attribute_coarsely(inquiry->timed, policy, policy->alpha / 4);
+    return attribute_coarsely(inquiry->timed, policy, core_share_value(&inquiry->core_share),
+                              policy->alpha / 4);
+}
+
+static void split_timed_runs(Inquiry *inquiry)
+{
+    inquiry->study->coarse = coarse_split(inquiry);
+    if (inquiry->core_share.tries < MAX_CORE_TRIES && may_wait_for_a_core(inquiry)) {
+        core_share_try(&inquiry->core_share);
+        inquiry->study->coarse = coarse_split(inquiry);
+    }
     inquiry->study->timed_pairs = dataset_pairs(inquiry->timed);
     inquiry->split_blocks = inquiry->blocks;
 }

@@ -164,11 +164,39 @@ static void test_coarse_split(void)
         dataset_add(dataset, &run);
     }
     Policy policy = policy_default();
-    CoarseSplit split = attribute_coarsely(dataset, &policy, 0.05);
+    CoarseSplit split = attribute_coarsely(dataset, &policy, 1, 0.05);
     g_assert_false(interval_excludes_zero(split.user));
     g_assert_cmpfloat_with_epsilon(split.kernel.estimate, 0.2, 0.01);
     g_assert_cmpfloat_with_epsilon(split.wait.estimate, 0.1, 0.01);
     g_assert_true(split.wait.low > 0.08 && split.wait.high < 0.12);
+}
+
+/* NEW computes for 0.1 s more and sleeps for `sleep_s`, on a third of a core. */
+static CoarseSplit split_on_a_busy_machine(double sleep_s, double core_share)
+{
+    g_autoptr(Dataset) dataset = dataset_new(2);
+    for (guint i = 0; i < 80; i++) {
+        Observation run = observation_blank();
+        run.side = i % 2;
+        run.pair = run.block = i / 2;
+        run.values[METRIC_SYSTEM] = 0;
+        run.values[METRIC_CPU] = run.values[METRIC_USER] = 0.1 + run.side * 0.1 + i % 7 * 1e-4;
+        run.values[METRIC_WALL] = 3 * run.values[METRIC_CPU] + run.side * sleep_s + i % 5 * 1e-3;
+        dataset_add(dataset, &run);
+    }
+    Policy policy = policy_default();
+    return attribute_coarsely(dataset, &policy, core_share, 0.05);
+}
+
+static void test_waiting_for_a_core_belongs_to_computing(void)
+{
+    for (guint sleeps = 0; sleeps < 2; sleeps++) {
+        CoarseSplit split = split_on_a_busy_machine(0.5 * sleeps, 0.45);
+        g_assert_cmpfloat_with_epsilon(split.user.estimate, 0.3, 0.01);
+        g_assert_cmpfloat_with_epsilon(split.wait.estimate, 0.5 * sleeps, 0.01);
+    }
+    /* On a quiet machine the same times are real waiting. */
+    g_assert_cmpfloat_with_epsilon(split_on_a_busy_machine(0, 1).wait.estimate, 0.2, 0.01);
 }
 
 /* The kinds that the document lists, in order, once the other studies have had their say. */
@@ -224,5 +252,6 @@ int main(int argc, char **argv)
     g_test_add_func("/blame/stalls", test_stalls_are_not_spread_over_bystanders);
     g_test_add_func("/blame/coarse-split", test_coarse_split);
     g_test_add_func("/blame/other-studies", test_other_studies_have_the_last_word);
+    g_test_add_func("/blame/waiting-for-a-core", test_waiting_for_a_core_belongs_to_computing);
     return g_test_run();
 }
