@@ -97,6 +97,35 @@ test_scripts_need_no_placement() {
     reject_text out 'fresh placement'
 }
 
+# The program is slow for as long as its data stays in the page frames that `mark` found it in.
+test_placement_is_named_as_the_cause() {
+    on_disk
+    cc -x c -o "$DISK/old" - <<'END'
+#include <fcntl.h>
+#include <unistd.h>
+static const char data[1 << 18] = {1};
+int main(int argc, char **argv)
+{
+    unsigned long frames = 0, marked = 0, entry;
+    int map = open("/proc/self/pagemap", O_RDONLY);
+    for (unsigned long i = 0; i < sizeof data; i += getpagesize()) {
+        entry = *(const volatile char *)(data + i);
+        pread(map, &entry, 8, (unsigned long)(data + i) / getpagesize() * 8);
+        frames = frames * 31 + (entry << 9 >> 9);
+    }
+    if (argc > 1)
+        return !frames || write(creat("marked", 0644), &frames, 8) != 8;
+    read(open("marked", O_RDONLY), &marked, 8);
+    return usleep(frames == marked ? 80000 : 20000);
+}
+END
+    cp "$DISK/old" "$DISK/new"
+    "$DISK/new" mark || return 0 # only root sees page frames
+    succeeds -r 8 --threshold 50 --export-json result "$DISK/old" "$DISK/new"
+    expect_json '[.causes[].kind] == ["placement"] and .as_they_lay.verdict == "slower"' result
+    expect_text out 'only because of where they lie in memory'
+}
+
 test_interpreters_and_scripts_work() {
     printf '#!/usr/bin/env perl\nuse POSIX; exit(POSIX::floor(0.5));\n' >script
     echo true >no-shebang
