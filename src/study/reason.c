@@ -19,14 +19,14 @@ static CodeState usual_state(const Matching *matching, const bool *members)
 }
 
 /* More work lengthens the last tier. An early tier is to blame only if it is what grew, and the
- * method is known to get past it. */
+ * faster side got past it: a run that ends inside an early tier lengthens that with more work. */
 static bool early_tier_grew(const Routine *routine, bool new_is_slower)
 {
     const Site *slow = routine->sites[new_is_slower], *fast = routine->sites[!new_is_slower];
     if (!slow || !fast)
         return false;
     return slow->early_tier_s - fast->early_tier_s > 0.7 * (slow->user_s - fast->user_s) &&
-           MAX(slow->last_tier_s, fast->last_tier_s) > 0.02 * fast->user_s;
+           fast->last_tier_s > 0.02 * fast->user_s;
 }
 
 static Reason reason_for_same_code(const Cause *cause, CodeState state, const Matching *matching,

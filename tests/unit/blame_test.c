@@ -2,6 +2,7 @@
 #include "explain/cause_list.h"
 #include "stats/random.h"
 #include "study/blame.h"
+#include "study/reason.h"
 #include <math.h>
 
 enum { FUNCTIONS = 60, COLD = 40, PAIRS = 24, TRIALS = 100 };
@@ -199,6 +200,22 @@ static void test_waiting_for_a_core_belongs_to_computing(void)
     g_assert_cmpfloat_with_epsilon(split_on_a_busy_machine(0, 1).wait.estimate, 0.2, 0.01);
 }
 
+static CauseKind kind_for_tiers(double old_last_s, double new_last_s)
+{
+    Site before = {.user_s = 1 + old_last_s, .early_tier_s = 1, .last_tier_s = old_last_s};
+    Site after = {.user_s = 10 + new_last_s, .early_tier_s = 10, .last_tier_s = new_last_s};
+    Routine routine = {.sites = {&before, &after}, .state = CODE_JIT};
+    Cause cause = {.routine = &routine, .added = {9, 8, 10}};
+    reason_decide(&cause, NULL, NULL, NULL);
+    return cause.kind;
+}
+
+static void test_more_work_in_an_early_tier_is_not_warmup(void)
+{
+    g_assert_cmpint(kind_for_tiers(1, 1), ==, CAUSE_WARMUP);
+    g_assert_cmpint(kind_for_tiers(0, 2), ==, CAUSE_CODE);
+}
+
 /* The kinds that the document lists, in order, once the other studies have had their say. */
 static char *joined_kinds(CauseKind profiled, Findings findings)
 {
@@ -253,5 +270,6 @@ int main(int argc, char **argv)
     g_test_add_func("/blame/coarse-split", test_coarse_split);
     g_test_add_func("/blame/other-studies", test_other_studies_have_the_last_word);
     g_test_add_func("/blame/waiting-for-a-core", test_waiting_for_a_core_belongs_to_computing);
+    g_test_add_func("/blame/early-tier", test_more_work_in_an_early_tier_is_not_warmup);
     return g_test_run();
 }
