@@ -66,7 +66,8 @@ static char *unexplained_sentence(const CauseStudy *study)
     if (!interval_excludes_zero(study->coarse.added))
         return g_strdup("No cause was found, and the further runs put the difference itself in "
                         "doubt.");
-    if (interval_excludes_zero(user) && user.estimate / study->difference.estimate > 0.5)
+    if (interval_excludes_zero(user) && user.estimate / study->difference.estimate > 0.5 &&
+        !causes_ticks_mislead(study))
         return g_strdup_printf("Most of that is computing in user mode, %s.",
                                study->blame ? "but no function could be blamed with confidence"
                                             : "not kernel time or waiting");
@@ -83,6 +84,18 @@ static void explain_answer(Report *report, const CauseStudy *study)
         unknown ? unexplained_sentence(study) : cause_sentence(study, first, predicate);
     report_answer(report, unknown ? TONE_WARNING : verdict_tone(&study->comparison->verdicts[1]),
                   "%s %s", difference, sentence);
+}
+
+static void explain_programs(Report *report, const CauseStudy *study)
+{
+    if (!causes_ticks_mislead(study))
+        return;
+    bool corrected = study->profiling->profiler.kind == PROFILER_PERF;
+    report_text(report, "The number of programs that a run starts went from %u to %u.%s",
+                profiling_programs(study->profiling, 0), profiling_programs(study->profiling, 1),
+                corrected ? ""
+                          : " Starting one is mostly the kernel's work, which Linux books as user "
+                            "mode if the program is brief.");
 }
 
 static void add_row(Table *table, const CauseStudy *study, const Cause *cause)
@@ -240,7 +253,8 @@ static void explain_unproven(Report *report, const CauseStudy *study)
                     cause_points(study, candidate->added.estimate).text,
                     cause_points_interval(study, candidate->added).text);
     }
-    if (cause_at(study, 0)->kind == CAUSE_UNKNOWN && !study->interrupted && !study->obstacle)
+    if (cause_at(study, 0)->kind == CAUSE_UNKNOWN && !study->interrupted && !study->obstacle &&
+        !causes_ticks_mislead(study))
         report_text(report, "A longer `--profile-time` narrows the intervals.");
     for (guint i = 0; i < MIN(study->blame->moves->len, MAX_DETAILED); i++) {
         const Cause *move = study->blame->moves->pdata[i];
@@ -280,6 +294,9 @@ static void document_split(Report *report, const CauseStudy *study)
     if (!study->blame)
         return;
     json_set_integer(split, "profiled_pairs", profiling_pairs(study->profiling));
+    for (guint side = 0; side < 2; side++)
+        json_object_array_add(json_ensure_array(split, "programs"),
+                              json_object_new_int64(profiling_programs(study->profiling, side)));
     json_set_text(split, "profiler", profiler_kind_name(study->profiling->profiler.kind));
 }
 
@@ -307,6 +324,7 @@ void explain_causes(Report *report, const CauseStudy *study, bool layouts_follow
 {
     report_heading(report, "Why");
     explain_answer(report, study);
+    explain_programs(report, study);
     if (study->causes->len > 1 || cause_at(study, 0)->kind != CAUSE_UNKNOWN)
         explain_table(report, study);
     explain_evidence(report, study);

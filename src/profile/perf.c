@@ -199,8 +199,10 @@ static void read_record(Perf *perf, const Record *record)
         read_fork(perf, body);
         break;
     case PERF_RECORD_COMM:
-        if (record->header->misc & PERF_RECORD_MISC_COMM_EXEC)
+        if (record->header->misc & PERF_RECORD_MISC_COMM_EXEC) {
             g_hash_table_remove(perf->spaces, GUINT_TO_POINTER(cursor_u32(&body)));
+            perf->target->recording->programs++;
+        }
         break;
     case PERF_RECORD_LOST:
         cursor_u64(&body); /* the event */

@@ -157,6 +157,7 @@ static void note_exec(Tracer *tracer, Thread *thread)
     thread->hits = 0;
     thread->exiting = false;
     tracer->started = true;
+    tracer->target->recording->programs++;
 }
 
 static void note_exit(const Tracer *tracer, Thread *thread)

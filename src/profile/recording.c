@@ -2,7 +2,7 @@
 
 Recording *recording_new(void)
 {
-    Recording *recording = g_new(Recording, 1);
+    Recording *recording = g_new0(Recording, 1);
     recording->hits = g_array_new(false, false, sizeof(Hit));
     recording->stacks = g_array_new(false, false, sizeof(Hit));
     recording->places = g_array_new(false, false, sizeof(Place));

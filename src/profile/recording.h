@@ -20,6 +20,7 @@ typedef struct {
     GArray *hits;   /* frequent, with one place each */
     GArray *stacks; /* rarer, with their callers */
     GArray *places;
+    guint programs; /* that were started, the command included */
 } Recording;
 
 Recording *recording_new(void);

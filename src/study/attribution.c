@@ -140,7 +140,6 @@ static Interval added_by_ticks(const Dataset *dataset, Metric metric, double cpu
     g_autofree double *differences = differences_of(column.paired);
     Interval added = sequence_mean(differences, column.paired.count, alpha);
     /* Runs that all missed a tick agree perfectly, yet bound it only by the rule of three. */
-    const double usual_tick_s = 0.004;
     double least_s = 3 * MIN(usual_tick_s, cpu_s) / column.paired.count;
     return (Interval){added.estimate, MIN(added.low, added.estimate - least_s),
                       MAX(added.high, added.estimate + least_s)};

@@ -41,6 +41,9 @@ typedef struct {
                      where other programs took the rest of the core */
 } CoarseSplit;
 
+/* The kernel splits CPU time between user mode and itself by ticks of about this length. */
+static const double usual_tick_s = 0.004;
+
 /* Whether the metric is a time that a profile can explain. */
 bool attribution_covers(Metric metric);
 

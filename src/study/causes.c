@@ -71,6 +71,18 @@ static void split_timed_runs(Inquiry *inquiry)
     inquiry->split_blocks = inquiry->blocks;
 }
 
+/* A process that meets no tick has all its time booked as user time (cputime_adjust in Linux's
+ * kernel/sched/cputime.c), although starting a program is mostly the kernel's work. */
+bool causes_ticks_mislead(const CauseStudy *study)
+{
+    if (!study->profiling)
+        return false;
+    double added_programs =
+        (double)profiling_programs(study->profiling, 1) - profiling_programs(study->profiling, 0);
+    double added_cpu_s = study->coarse.cpu_s[1] - study->coarse.cpu_s[0];
+    return added_programs * usual_tick_s / added_cpu_s > 0.5;
+}
+
 /* Ticks split user from system time coarsely, and samples do it finely. The ptrace sampler is left
  * out: it tends to catch a waking thread on its way out of the kernel. */
 static void narrow_by_samples(CauseStudy *study, double alpha)
@@ -84,9 +96,13 @@ static void narrow_by_samples(CauseStudy *study, double alpha)
     Interval kernel = attribute_unsampled(cpu, blame_totals(profiling->matching), alpha);
     CoarseSplit *coarse = &study->coarse;
     double scale = study->profile_scale / coarse->cores;
-    coarse->user = interval_overlap(coarse->user, interval_scaled(study->blame->whole, scale));
-    if (study->comparison->lab.policy.metric != METRIC_USER)
-        coarse->kernel = interval_overlap(coarse->kernel, interval_scaled(kernel, scale));
+    Interval user = interval_scaled(study->blame->whole, scale);
+    kernel = interval_scaled(kernel, scale);
+    bool user_only = study->comparison->lab.policy.metric == METRIC_USER;
+    bool replace = !user_only && causes_ticks_mislead(study);
+    coarse->user = replace ? user : interval_overlap(coarse->user, user);
+    if (!user_only)
+        coarse->kernel = replace ? kernel : interval_overlap(coarse->kernel, kernel);
 }
 
 static void blame_profiles(Inquiry *inquiry, double alpha)

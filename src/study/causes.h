@@ -30,3 +30,7 @@ typedef struct {
 CauseStudy *cause_study_run(const Comparison *comparison, CausesOptions options);
 void cause_study_free(CauseStudy *study);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CauseStudy, cause_study_free)
+
+/* Whether the slower side starts so many more programs that the kernel's own split into user and
+ * system time cannot be trusted. */
+bool causes_ticks_mislead(const CauseStudy *study);

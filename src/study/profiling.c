@@ -97,3 +97,8 @@ guint profiling_pairs(const Profiling *profiling)
 {
     return profiling->matching->tallies[0]->runs;
 }
+
+guint profiling_programs(const Profiling *profiling, guint side)
+{
+    return profiling->recordings[side] ? profiling->recordings[side]->programs : 0;
+}

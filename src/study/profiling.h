@@ -31,3 +31,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profiling, profiling_free)
 bool profiling_add_pair(Profiling *profiling, GError **error);
 
 guint profiling_pairs(const Profiling *profiling);
+
+/* How many programs the side's last run started. */
+guint profiling_programs(const Profiling *profiling, guint side);

@@ -113,6 +113,13 @@ test_kernel_time_with_its_faults() {
     expect_text out 'page faults went from'
 }
 
+test_a_script_that_starts_more_programs() {
+    investigate --metric cpu '/bin/true; :' "$(printf '/bin/true; %.0s' {1..30}):"
+    expect_json '.split.programs | .[1] - .[0] == 29' result
+    expect_text out 'programs that a run starts went from'
+    reject_text out 'computing in user mode'
+}
+
 test_waiting_and_differing_outputs_of_scripts() {
     investigate 'echo $$; echo one' 'echo $$; echo two; sleep 0.08'
     expect_cause '.kind == "waiting" and .subject == null'
