@@ -2,6 +2,7 @@
 
 #include "explain/cause_words.h"
 #include "explain/code.h"
+#include "explain/diff.h"
 #include "explain/flame.h"
 #include "explain/jit_code.h"
 #include "explain/verdict.h"
@@ -222,6 +223,10 @@ static void explain_cause(Report *report, const CauseStudy *study, const Cause *
     g_autofree char *advice = cause_advice(study, cause, layouts_follow);
     if (!first || *advice)
         report_text(report, "%s%s%s", first ? "" : sentence, first || !*advice ? "" : " ", advice);
+
+    bool same_code = cause->reason == REASON_DATA || cause->reason == REASON_MOVED;
+    if (first && same_code && cause->routine && cause->routine->diff)
+        explain_changed_variables(report, cause->routine->diff);
 
     guint rows = first ? FIRST_CODE_ROWS : LATER_CODE_ROWS;
     if (cause->caller) {

@@ -157,7 +157,7 @@ static void note_stripped(Report *report, const BinaryDiff *diff)
                         : "Both files are");
 }
 
-static void note_variables(Report *report, BinaryDiff *diff)
+void explain_changed_variables(Report *report, BinaryDiff *diff)
 {
     enum { MOST_NAMED = 5 };
     g_autoptr(GPtrArray) names = binary_diff_changed_variables(diff);
@@ -200,7 +200,7 @@ void explain_diff(Report *report, BinaryDiff *diff, DiffDetail detail)
     }
     if (binary_diff_count(diff, FUNCTION_MOVED) && (few || detail.all))
         explain_moved_loops(report, diff, detail.all ? G_MAXUINT : MOST_LOOP_ROWS);
-    note_variables(report, diff);
+    explain_changed_variables(report, diff);
     note_stripped(report, diff);
 }
 

@@ -14,3 +14,6 @@ void explain_diff(Report *report, BinaryDiff *diff, DiffDetail detail);
 /* One pair: its status, its code and, if that is the same, its loops. */
 void explain_function_pair(Report *report, BinaryDiff *diff, const FunctionPair *pair,
                            DiffDetail detail);
+
+/* Names the writable variables that start with another value, if there are any. */
+void explain_changed_variables(Report *report, BinaryDiff *diff);

@@ -73,6 +73,15 @@ test_same_program_with_other_input() {
     expect_cause '.kind == "code" and .subject == "checksum" and .reason == "input"'
 }
 
+test_same_code_with_another_initial_value() {
+    echo 'long rounds = ROUNDS; int main(void) { for (volatile long i = rounds; i > 0; i--); }' >main.c
+    gcc -O2 -DROUNDS=500000 main.c -o few
+    gcc -O2 -DROUNDS=20000000 main.c -o many
+    investigate --metric cpu ./few ./many
+    expect_cause '.kind == "code" and .subject == "main" and .reason == "data"'
+    expect_json '.variables == ["rounds"]' result
+}
+
 test_function_that_only_moved() {
     planted padded -DPADDING
     investigate "$BIN/old layout" "$BIN/padded layout"
