@@ -144,3 +144,34 @@ bool ends_array(Comparer *comparer, const Reference *a, const Reference *b)
     }
     return false;
 }
+
+static bool is_text(const uint8_t *bytes, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        if (!g_ascii_isprint(bytes[i]) && !g_ascii_isspace(bytes[i]) && (bytes[i] || i < size - 8))
+            return false;
+    return true;
+}
+
+Change compare_table_before(Comparer *comparer, const Reference *a, const Reference *b,
+                            Change change)
+{
+    enum { SMALLEST = 16 };
+    Side *side = &comparer->sides[0];
+    const Section *section = image_section_at(side->binary, a->target - 1);
+    const uint8_t *last = image_bytes(side->binary, a->target - SMALLEST, SMALLEST);
+    if (side->binary->arch != ARCH_X86_64 || !section || section->kind != SECTION_CONSTANT || !last)
+        return change;
+    const Symbol *named = image_symbol_around(side->binary, a->target - 1);
+    if (named ? named->address + named->size != a->target : is_text(last, SMALLEST))
+        return change;
+    uint64_t size = x86_step_back(side_code(side, comparer->assumed->functions[0]), a->instruction);
+    if (size < SMALLEST || size > a->target - section->address)
+        return change;
+    if (named && size == named->size)
+        return compare_targets(comparer, a->target - size, b->target - size, 0);
+    /* Nothing shows whether the function also uses what follows, so no difference is sure. */
+    if (compare_constants(comparer, a->target - size, b->target - size, size))
+        return worse(change, CHANGE_UNSURE);
+    return change == CHANGE_DATA ? CHANGE_UNSURE : change;
+}

@@ -53,6 +53,10 @@ Change compare_taken_addresses(Comparer *comparer, uint64_t a, uint64_t b);
 /* Whether the address ends an array that the function also starts, and is only compared with. */
 bool ends_array(Comparer *comparer, const Reference *a, const Reference *b);
 
+/* Revises `change` for a table that the function reaches from its end. */
+Change compare_table_before(Comparer *comparer, const Reference *a, const Reference *b,
+                            Change change);
+
 /* compare_targets() for numbers that may be addresses or constants. */
 Change compare_numbers(Comparer *comparer, uint64_t a, uint64_t b);
 

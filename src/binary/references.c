@@ -155,7 +155,8 @@ static Change compare_by_kind(Comparer *comparer, const Reference *a, const Refe
     case REFERENCE_ADDRESS:
         if (compare_aarch64_jump_tables(comparer, a, b, &change))
             return change;
-        return compare_taken_addresses(comparer, a->target, b->target);
+        change = compare_taken_addresses(comparer, a->target, b->target);
+        return compare_table_before(comparer, a, b, change);
     case REFERENCE_MAYBE_ADDRESS:
         return compare_numbers(comparer, a->target, b->target);
     case REFERENCE_MAYBE_TLS:

@@ -58,7 +58,8 @@ static uint64_t table_length(const Comparer *comparer, guint which, uint64_t tab
 {
     const Binary *binary = comparer->sides[which].binary;
     uint64_t count = jump_table_length(comparer->assumed->functions[which], table, extent);
-    if (count)
+    /* Hand-written assembly, such as glibc's strcpy, does not always align its jump tables. */
+    if (count || table % 4)
         return count;
     count = string_table_length(binary, table, extent, same_bytes);
     return rest_is_empty(binary, table, count, extent) ? count : 0;
@@ -71,7 +72,7 @@ bool compare_jump_tables(Comparer *comparer, const uint64_t addresses[2], const 
     uint64_t common = MIN(extents[0], extents[1]);
     const uint8_t *x = image_bytes(before, addresses[0], common);
     const uint8_t *y = image_bytes(after, addresses[1], common);
-    if (!x || !y || (addresses[0] | addresses[1]) % 4)
+    if (!x || !y)
         return false;
     bool same_bytes = memcmp(x, y, common) == 0;
     uint64_t count = table_length(comparer, 0, addresses[0], extents[0], same_bytes);

@@ -44,3 +44,25 @@ bool x86_only_compared(const Code *code, guint index)
     }
     return false;
 }
+
+uint64_t x86_step_back(const Code *code, guint index)
+{
+    enum { FURTHEST = 4 };
+    ZydisDisassembledInstruction full;
+    if (!x86_decode_operands(code->function, code_at(code, index), &full) ||
+        full.operands[0].type != ZYDIS_OPERAND_TYPE_REGISTER)
+        return 0;
+    ZydisRegister held = whole(full.operands[0].reg.value);
+    for (guint i = index + 1; i < MIN(code->instructions->len, index + 1 + FURTHEST); i++) {
+        bool as_pointer = false;
+        if (!x86_decode_operands(code->function, code_at(code, i), &full))
+            return 0;
+        if (!mentions(&full, held, &as_pointer))
+            continue;
+        const ZydisDecodedOperandMem *source = &full.operands[1].mem;
+        bool steps = full.info.mnemonic == ZYDIS_MNEMONIC_LEA && whole(source->base) == held &&
+                     source->index == ZYDIS_REGISTER_NONE && source->disp.value < 0;
+        return steps ? -source->disp.value : 0;
+    }
+    return 0;
+}

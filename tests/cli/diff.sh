@@ -79,6 +79,53 @@ test_a_stripped_table_goes_on_past_an_entry_that_is_read_directly() {
     expect_equal "$(names "$NOT_SAME")" any
 }
 
+# As in glibc's strcpy and _dl_higher_prime_number.
+test_unaligned_jump_tables_and_tables_reached_from_their_end() {
+    [ "$(uname -m)" = x86_64 ] || return 0
+    cat >tables.S <<'END'
+    .text
+    .skip PADDING
+    .type jumps, @function
+jumps:
+    lea .Lcases(%rip), %r11
+    movslq (%r11,%rdi,4), %rcx
+    add %r11, %rcx
+    jmp *%rcx
+1:  inc %eax
+2:  ret
+    .size jumps, . - jumps
+    .type searches, @function
+searches:
+    lea .Lend(%rip), %rcx
+    lea -32(%rcx), %rdx
+    mov (%rdx,%rdi,4), %eax
+    ret
+    .size searches, . - searches
+    .section .rodata
+    .long 7, 13, THIRD, 61, 127, 251, 509, 1021
+.Lend:
+    .byte 1
+.Lcases:
+    .long 1b - .Lcases, CASE - .Lcases
+END
+    cc -shared -nostdlib -DPADDING=16 -DTHIRD=31 -DCASE=2b tables.S -o old
+    cc -shared -nostdlib -DPADDING=48 -DTHIRD=31 -DCASE=2b tables.S -o moved
+    cc -shared -nostdlib -DPADDING=48 -DTHIRD=37 -DCASE=1b tables.S -o new
+    succeeds diff --json old moved
+    expect_equal "$(status_of jumps) $(status_of searches)" 'moved moved'
+    succeeds diff --json old new
+    expect_equal "$(status_of jumps) $(status_of searches)" 'changed changed'
+}
+
+test_link_orders_of_static_glibc() {
+    echo 'int main(void) { return 0; }' | cc -c -x c - -o main.o
+    for seed in 1 2; do
+        cc -static main.o -fuse-ld=lld "-Wl,--shuffle-sections=*=$seed" -o $seed
+    done
+    succeeds diff --json 1 2
+    expect_equal "$(names "$NOT_SAME")" ''
+}
+
 test_sqlite_link_orders_and_mutations() {
     mutants() { python3 -B "$ROOT/tests/support/mutants.py" "$@"; }
     mutants link old 1
