@@ -146,7 +146,7 @@ END
 
 test_flat_before_the_last_tier_for_an_ordinary_user() {
     write_node_program
-    expect_status 0 as_user warmup -r 1 'node --no-opt --no-maglev program.js'
+    expect_status 0 as_user warmup -r 1 'node --no-opt program.js'
     expect_text out 'are flat, but `?mix`? had not reached its last tier: it still ran as baseline code'
     expect_equal "$(echo *)" 'err out program.js'
 }
