@@ -38,7 +38,7 @@ test_completions_for_zsh_and_fish() {
     expect_text out '^changes'
     "$WHYSLOWER" --completions zsh >_whyslower
     # shellcheck disable=SC2016
-    expect_status 0 zsh -f -c '_arguments() { print -l $@ }; words=(whyslower compare x --) CURRENT=4
+    expect_status 0 zsh -f -c '_arguments() { print -l -- $@ }; words=(whyslower compare x --) CURRENT=4
         f() { source ./_whyslower }; f'
     expect_text out '^--threshold\[.*\]:value: $'
 }
