@@ -18,6 +18,7 @@ test_shown_commands_run() {
         rm -rf copy tmp
         mkdir tmp
         git clone -q "$ROOT" copy
+        mkdir copy/build
         echo "${page##*/}"
         PATH=$PWD/bin:$PATH TMPDIR=$PWD/tmp expect_status 0 env -C copy bash -ex ../commands.sh
     done
