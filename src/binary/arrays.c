@@ -175,3 +175,31 @@ Change compare_table_before(Comparer *comparer, const Reference *a, const Refere
         return worse(change, CHANGE_UNSURE);
     return change == CHANGE_DATA ? CHANGE_UNSURE : change;
 }
+
+static bool starts_string(const Binary *binary, uint64_t address)
+{
+    size_t length;
+    const uint8_t *previous = image_bytes(binary, address - 1, 1);
+    return image_text(binary, address, &length) && length > 0 && (!previous || !*previous) &&
+           !image_symbol_around(binary, address);
+}
+
+bool compare_string_after(Comparer *comparer, const Reference *a, const Reference *b,
+                          Change *change)
+{
+    enum { SHORTEST = 4 };
+    const Binary *before = comparer->sides[0].binary, *after = comparer->sides[1].binary;
+    size_t length, other_length;
+    const char *text = image_text(before, a->target + 1, &length);
+    if (before->arch != ARCH_X86_64 || !text || length < SHORTEST ||
+        image_symbol_around(before, a->target + 1) ||
+        (starts_string(before, a->target) && starts_string(after, b->target)))
+        return false;
+    const Code *code = side_code(&comparer->sides[0], comparer->assumed->functions[0]);
+    if (x86_first_index(code, a->instruction) != 1)
+        return false;
+    const char *other = image_text(after, b->target + 1, &other_length);
+    bool same = other && length == other_length && memcmp(text, other, length) == 0;
+    *change = same ? CHANGE_NONE : CHANGE_DATA;
+    return true;
+}

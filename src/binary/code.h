@@ -92,6 +92,8 @@ uint64_t x86_stub_slot(const Binary *binary, uint64_t address);
 bool x86_only_compared(const Code *code, guint index);
 /* How far before that address a second one is at once derived from it, or 0. */
 uint64_t x86_step_back(const Code *code, guint index);
+/* The constant that is added to that address at its first use, as in a loop from 1; or 0. */
+uint64_t x86_first_index(const Code *code, guint index);
 
 void aarch64_decode(Code *code);
 int aarch64_filler_length(const uint8_t *bytes, uint64_t size);

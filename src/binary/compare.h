@@ -53,6 +53,10 @@ Change compare_taken_addresses(Comparer *comparer, uint64_t a, uint64_t b);
 /* Whether the address ends an array that the function also starts, and is only compared with. */
 bool ends_array(Comparer *comparer, const Reference *a, const Reference *b);
 
+/* For a loop that counts from 1, and so takes the address just before its string. */
+bool compare_string_after(Comparer *comparer, const Reference *a, const Reference *b,
+                          Change *change);
+
 /* Revises `change` for a table that the function reaches from its end. */
 Change compare_table_before(Comparer *comparer, const Reference *a, const Reference *b,
                             Change change);

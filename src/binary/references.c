@@ -153,7 +153,8 @@ static Change compare_by_kind(Comparer *comparer, const Reference *a, const Refe
     case REFERENCE_ACCESS:
         return compare_targets(comparer, a->target, b->target, MAX(a->size, b->size));
     case REFERENCE_ADDRESS:
-        if (compare_aarch64_jump_tables(comparer, a, b, &change))
+        if (compare_aarch64_jump_tables(comparer, a, b, &change) ||
+            compare_string_after(comparer, a, b, &change))
             return change;
         change = compare_taken_addresses(comparer, a->target, b->target);
         return compare_table_before(comparer, a, b, change);

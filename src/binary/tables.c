@@ -75,8 +75,16 @@ bool compare_jump_tables(Comparer *comparer, const uint64_t addresses[2], const 
     if (!x || !y)
         return false;
     bool same_bytes = memcmp(x, y, common) == 0;
-    uint64_t count = table_length(comparer, 0, addresses[0], extents[0], same_bytes);
-    if (!count || count != table_length(comparer, 1, addresses[1], extents[1], same_bytes))
+    uint64_t counts[2];
+    for (guint i = 0; i < 2; i++)
+        counts[i] = table_length(comparer, i, addresses[i], extents[i], same_bytes);
+    /* An address just outside a neighbour may fall inside the table, and seem to end it. */
+    guint cut = counts[1] < counts[0];
+    if (counts[cut] < counts[!cut] && counts[cut] == extents[cut] / 4)
+        counts[cut] =
+            jump_table_length(comparer->assumed->functions[cut], addresses[cut], 4 * counts[!cut]);
+    uint64_t count = counts[0];
+    if (!count || count != counts[1])
         return false;
     *change = CHANGE_NONE;
     for (uint64_t i = 0; i < count && !*change; i++)

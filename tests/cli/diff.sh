@@ -126,8 +126,20 @@ test_link_orders_of_static_glibc() {
     expect_equal "$(names "$NOT_SAME")" ''
 }
 
+mutants() { python3 -B "$ROOT/tests/support/mutants.py" "$@"; }
+
+# In these orders, addresses just before a string or a table land in other data on each side.
+test_addresses_just_outside_sqlite_constants() {
+    mutants link old 12
+    mutants link new 13
+    succeeds diff --json old new
+    expect_equal "$(names "$NOT_SAME")" ''
+    perl -0777 -pi -e 's/922337203685477580\0/822337203685477580\0/' new
+    succeeds diff --json old new
+    expect_json '.functions | any(.name == "sqlite3Atoi64" and .status == "changed")'
+}
+
 test_sqlite_link_orders_and_mutations() {
-    mutants() { python3 -B "$ROOT/tests/support/mutants.py" "$@"; }
     mutants link old 1
     mutants link new 2
     succeeds diff --json old new
