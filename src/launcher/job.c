@@ -89,12 +89,14 @@ static bool has_exited(Job *job)
 
 static void collect(Job *job, const Events *events)
 {
-    Scheduling main_thread = scheduling_of(job->pid);
+    job->reply.wall_ns = events->woke_ns - job->start_ns;
+    bool could_lose_time = job->reply.wall_ns > BRIEFEST_THEFT_NS;
+    Scheduling main_thread = could_lose_time ? scheduling_of(job->pid) : (Scheduling){0};
     struct rusage usage;
     wait4(job->pid, &job->reply.wait_status, 0, &usage);
     tree_account(job->pid, &usage, &job->reply);
-    job->reply.wall_ns = events->woke_ns - job->start_ns;
-    stolen_assess(&job->reply, main_thread, usage.ru_nivcsw, events->woke_late_ns);
+    if (could_lose_time)
+        stolen_assess(&job->reply, main_thread, usage.ru_nivcsw, events->woke_late_ns);
 }
 
 static void supervise(Job *job)

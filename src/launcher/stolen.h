@@ -4,6 +4,9 @@
 #include "launcher/protocol.h"
 #include <sys/types.h>
 
+/* A run this short cannot have lost enough to repay reading /proc about it. */
+enum { BRIEFEST_THEFT_NS = 500000 };
+
 /* From /proc/PID/schedstat, for the main thread alone. All are 0 where it is missing. */
 typedef struct {
     int64_t running_ns;

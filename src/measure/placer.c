@@ -2,7 +2,7 @@
 
 #include "binary/needed.h"
 
-static const double shared_budget_fraction = 0.015, shared_budget_start_s = 0.005;
+static const double shared_budget_fraction = 0.01, shared_budget_start_s = 0.002;
 
 typedef struct {
     GStrv files;
