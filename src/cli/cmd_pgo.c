@@ -137,7 +137,8 @@ const Command command_pgo_record = {
     .description =
         "Builds with atomic counters, trains, and saves the counts with their notes and a manifest "
         "of the compiler, its expanded flags and the hash of every header and source. The build "
-        "runs in the current folder, and its instrumented objects are removed afterwards.",
+        "runs in the current folder, which gets its programs, objects and profiles back "
+        "afterwards.",
     .examples = "whyslower pgo record --build 'make -B' --train './program input.txt' -o profile",
     .groups = {&record_options, &recorded_options},
     .run = run_record,

@@ -2,95 +2,149 @@
 
 #include "base/interrupt.h"
 #include "build/disk.h"
+#include <ar.h>
 #include <elf.h>
 #include <fcntl.h>
+#include <linux/fs.h>
+#include <sys/ioctl.h>
+#include <sys/sendfile.h>
 #include <unistd.h>
 
 typedef struct {
-    const char *kept;
+    const char *kept, *cache;
+    time_t until;
     GError *error;
 } Keeper;
 
-static bool is_gcov_name(const char *path)
+/* Where `kept` lies while it is incomplete. */
+static char *draft_of(const char *kept)
 {
-    return g_str_has_suffix(path, ".gcda") || g_str_has_suffix(path, ".gcno");
+    return g_strconcat(kept, "-draft", NULL);
 }
 
-/* With its mode and time, which `make` goes by. */
+static bool is_gcov(const char *path)
+{
+    return (g_str_has_suffix(path, ".gcda") || g_str_has_suffix(path, ".gcno")) &&
+           access(path, R_OK) == 0;
+}
+
+static bool is_compiled(const char *path, const struct stat *status)
+{
+    if (g_str_has_suffix(path, ".a"))
+        return file_starts_with(path, ARMAG);
+    return (status->st_mode & S_IXUSR || g_str_has_suffix(path, ".o") || strstr(path, ".so")) &&
+           file_starts_with(path, ELFMAG);
+}
+
+/* Objects call into libgcov, and libgcov names a variable even in a stripped program. */
+static bool is_instrumented(const char *path)
+{
+    static const char *const marks[] = {"__gcov_", "GCOV_PREFIX_STRIP"};
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
+    size_t size = file ? g_mapped_file_get_length(file) : 0;
+    for (size_t i = 0; size && i < G_N_ELEMENTS(marks); i++)
+        if (memmem(g_mapped_file_get_contents(file), size, marks[i], strlen(marks[i])))
+            return true;
+    return false;
+}
+
+static bool is_worth_entering(const Keeper *keeper, const char *folder)
+{
+    return !g_str_equal(folder, keeper->cache) && !g_str_has_suffix(folder, "/.git");
+}
+
+static bool copy_bytes(int from, int to, off_t size)
+{
+    if (ioctl(to, FICLONE, from) == 0)
+        return true;
+    ssize_t count = 1;
+    while (size > 0 && (count = sendfile(to, from, NULL, size)) > 0)
+        size -= count;
+    return count >= 0;
+}
+
+/* With its mode and time, which `make` goes by. A hard link would not do: `cp`, `ar` and GCC write
+ * into the file that is there. */
 static bool copy_file(const char *from, const struct stat *status, const char *to, GError **error)
 {
-    g_autoptr(GMappedFile) file = g_mapped_file_new(from, false, error);
     const struct timespec times[] = {status->st_atim, status->st_mtim};
-    if (!file || !g_file_set_contents_full(to, g_mapped_file_get_contents(file),
-                                           g_mapped_file_get_length(file), G_FILE_SET_CONTENTS_NONE,
-                                           0600, error))
-        return false;
-    return (chmod(to, status->st_mode & 0777) == 0 && utimensat(AT_FDCWD, to, times, 0) == 0) ||
-           fail_errno(error, "cannot write %s", to);
+    int source = open(from, O_RDONLY | O_CLOEXEC);
+    int copy = source < 0 ? -1 : open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    bool copied = copy >= 0 && copy_bytes(source, copy, status->st_size) &&
+                  fchmod(copy, status->st_mode & 0777) == 0 && futimens(copy, times) == 0;
+    if (copied) /* only root can keep another user's file theirs */
+        (void)!fchown(copy, status->st_uid, status->st_gid);
+    else
+        error_set_errno(error, "cannot copy %s to %s", from, to);
+    if (!copied && copy >= 0)
+        unlink(to);
+    close(source);
+    close(copy);
+    return copied;
 }
 
-static bool keep_file(const char *path, const char *relative, const struct stat *status, void *data)
+static bool keep_file(const char *path, G_GNUC_UNUSED const char *relative,
+                      const struct stat *status, void *data)
 {
     Keeper *keeper = data;
     if (keeper->error || !interrupt_check(&keeper->error))
         return false;
-    if (S_ISDIR(status->st_mode))
-        return !path_within(path, keeper->kept) && !g_str_equal(relative, ".git");
-    bool is_gcov = is_gcov_name(path);
-    if (!S_ISREG(status->st_mode) ||
-        !(is_gcov ? access(path, R_OK) == 0
-                  : status->st_mode & S_IXUSR && file_starts_with(path, ELFMAG)))
-        return false;
+    if (!S_ISREG(status->st_mode) || !(is_gcov(path) || is_compiled(path, status)))
+        return is_worth_entering(keeper, path);
     g_autofree char *copy = g_build_filename(keeper->kept, path, NULL);
     g_autofree char *parent = g_path_get_dirname(copy);
-    /* Linkers replace their output, so a link keeps it at no cost. GCC writes notes in place. */
-    if (access(copy, F_OK) != 0 && disk_make_folder(parent, &keeper->error) &&
-        (is_gcov || link(path, copy) != 0))
+    if (access(copy, F_OK) != 0 && disk_make_folder(parent, &keeper->error))
         copy_file(path, status, copy, &keeper->error);
     return false;
 }
 
-char *pgo_keep(const char *stem, const char *const *folders, GError **error)
+bool pgo_keep(const char *kept, const char *const *folders, const char *cache, GError **error)
 {
-    g_autofree char *kept = g_strconcat(stem, ".kept-XXXXXX", NULL);
-    if (!g_mkdtemp(kept)) {
-        error_set_errno(error, "cannot make %s", kept);
-        return NULL;
-    }
-    g_autofree char *real_kept = realpath(kept, NULL);
-    Keeper keeper = {real_kept ? real_kept : kept};
-    for (; *folders; folders++) {
+    g_autofree char *draft = draft_of(kept);
+    Keeper keeper = {draft, cache};
+    for (disk_make_folder(draft, &keeper.error); *folders; folders++) {
         g_autofree char *root = realpath(*folders, NULL);
         if (root)
             disk_walk(root, keep_file, &keeper);
     }
-    if (!keeper.error)
-        return g_steal_pointer(&kept);
-    tree_remove(kept);
+    if (!keeper.error && disk_rename(draft, kept, &keeper.error))
+        return true;
+    tree_remove(draft);
     g_propagate_prefixed_error(error, keeper.error,
-                               "cannot set your programs and profiles aside: ");
-    return NULL;
+                               "nothing was built, since your programs and "
+                               "profiles could not be backed up: ");
+    return false;
 }
 
-/* libgcov names this variable, even in a stripped program. */
-static bool is_instrumented(const char *path)
+/* Our builds leave no counts, so notes with counts beside them came from elsewhere. */
+static bool is_lone_note(const char *path)
 {
-    static const char mark[] = "GCOV_PREFIX_STRIP";
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
-    return file && g_mapped_file_get_length(file) &&
-           memmem(g_mapped_file_get_contents(file), g_mapped_file_get_length(file), mark,
-                  strlen(mark));
+    if (!g_str_has_suffix(path, ".gcno"))
+        return false;
+    g_autofree char *counts = g_strdup_printf("%.*sda", (int)strlen(path) - 2, path);
+    return access(path, R_OK) == 0 && access(counts, F_OK) != 0;
 }
 
-/* A program that was changed in another way is the user's newer work. */
-static bool was_lost(const char *path, const struct stat *before)
+static bool remove_if_new(const char *path, G_GNUC_UNUSED const char *relative,
+                          const struct stat *status, void *data)
+{
+    Keeper *keeper = data;
+    if (S_ISREG(status->st_mode) && status->st_ctime <= keeper->until &&
+        !disk_has(keeper->kept, path) &&
+        (is_lone_note(path) || (is_compiled(path, status) && is_instrumented(path))))
+        unlink(path);
+    return is_worth_entering(keeper, path);
+}
+
+/* A linker that was killed leaves no ELF header. A sound program without counters is not ours. */
+static bool was_lost(const char *path, const struct stat *before, time_t until)
 {
     struct stat now;
     if (lstat(path, &now) != 0)
         return true;
     g_autofree char *old_stamp = file_stamp(before), *new_stamp = file_stamp(&now);
-    return S_ISREG(now.st_mode) && !g_str_equal(old_stamp, new_stamp) &&
-           (is_gcov_name(path) || is_instrumented(path));
+    return S_ISREG(now.st_mode) && !g_str_equal(old_stamp, new_stamp) && now.st_ctime <= until &&
+           (!is_compiled(path, &now) || is_instrumented(path));
 }
 
 static bool put_back_file(const char *copy, const char *relative, const struct stat *status,
@@ -98,7 +152,7 @@ static bool put_back_file(const char *copy, const char *relative, const struct s
 {
     Keeper *keeper = data;
     g_autofree char *path = g_strconcat("/", relative, NULL), *parent = g_path_get_dirname(path);
-    if (!S_ISREG(status->st_mode) || !was_lost(path, status))
+    if (!S_ISREG(status->st_mode) || !was_lost(path, status, keeper->until))
         return true;
     g_mkdir_with_parents(parent, 0777);
     unlink(path);
@@ -107,15 +161,23 @@ static bool put_back_file(const char *copy, const char *relative, const struct s
     return true;
 }
 
-bool pgo_put_back(const char *kept, GError **error)
+bool pgo_put_back(const char *kept, const char *cache, time_t until, GError **error)
 {
-    Keeper keeper = {kept};
+    Keeper keeper = {kept, cache, until};
+    g_autofree char *here = realpath(".", NULL), *draft = draft_of(kept);
+    tree_remove(draft);
+    if (access(kept, F_OK) != 0)
+        return true;
+    if (here)
+        disk_walk(here, remove_if_new, &keeper);
     disk_walk(kept, put_back_file, &keeper);
-    if (keeper.error) {
-        g_propagate_prefixed_error(error, keeper.error,
-                                   "your earlier programs and profiles are in %s: ", kept);
-        return false;
+    if (!keeper.error && disk_rename(kept, draft, &keeper.error)) {
+        tree_remove(draft);
+        return true;
     }
-    tree_remove(kept);
-    return true;
+    g_propagate_prefixed_error(error, keeper.error,
+                               "your earlier programs and profiles are in %s, and the next run "
+                               "here puts them back: ",
+                               kept);
+    return false;
 }

@@ -104,21 +104,72 @@ test_failed_builds_and_trainings_leave_nothing() {
     expect_equal "$(echo *)" "err newer older out words.c"
 }
 
-test_programs_and_profiles_in_the_folder_are_put_back() {
+# A folder with compiled files and a profile of the user's, and a build that destroys them all.
+fill_folder() {
+    mkdir -p mine/bin && cd mine
     cp -R "$ROOT/examples/pgo/." .
     gcc -Iolder -O1 --coverage -c words.c && gcc --coverage words.o -o covered && ./covered words.c >out
-    mkdir bin && gcc -O3 -Iolder words.c -o bin/words
-    state() { stat -c '%n %a %y' "$@" && cksum "$@"; }
-    local mine=(words.gcda words.gcno covered bin/words) before
-    local build='rm -rf bin ./*.gcda && mkdir bin && gcc -O2 -Iolder -c words.c && gcc words.o -o bin/words'
-    before=$(state "${mine[@]}")
-    succeeds pgo record --build "$build" --train 'bin/words words.c'
-    expect_equal "$(state "${mine[@]}")" "$before"
-    succeeds pgo check --profile . --build "$build"
-    expect_equal "$(state "${mine[@]}")" "$before"
-    fails_with 1 pgo check --profile profile --build "$build && false"
-    expect_equal "$(state "${mine[@]}")" "$before"
-    expect_equal "$(find "$XDG_CACHE_HOME" -name '*.kept-*')" ''
+    gcc -O3 -Iolder words.c -o bin/words && cp bin/words installed && ar rc words.a words.o
+    BUILD='rm -rf bin ./*.gcda && mkdir bin && gcc -O2 -Iolder -c words.c && ar rc words.a words.o &&
+        gcc words.o -o bin/words && cp bin/words installed && cp bin/words fresh'
+    BEFORE=$(folder_state)
+}
+
+folder_state() { find . -type f ! -name out ! -name err -printf '%p %m %T@ ' -exec cksum {} \; | sort; }
+
+expect_folder_as_before() {
+    expect_equal "$(folder_state)" "$BEFORE"
+    expect_equal "$(find "$XDG_CACHE_HOME" -name '*.kept*')" ''
+}
+
+test_the_folder_is_left_as_it_was() {
+    fill_folder
+    succeeds pgo record --build "$BUILD" --train 'bin/words words.c' -o ../profile
+    expect_folder_as_before
+    succeeds pgo check --profile . --build "$BUILD"
+    expect_folder_as_before
+    fails_with 1 pgo check --profile ../profile --build "$BUILD && false"
+    expect_folder_as_before
+}
+
+# Starts a recording, and waits until it trains. Its process is then $!.
+start_recording() {
+    mkfifo ../training
+    "$WHYSLOWER" pgo record --build "$BUILD" --train 'echo >../training; sleep 60' >out 2>err &
+    cat ../training >/dev/null
+}
+
+wait_for_guard() {
+    local log
+    for log in "$XDG_CACHE_HOME"/whyslower/builds/pgo/*.log; do flock "$log" true; done
+}
+
+test_a_kill_loses_nothing() {
+    fill_folder
+    start_recording
+    fails_with 1 pgo record --build true --train true
+    expect_text err 'another whyslower is building'
+    kill -KILL $!
+    wait_for_guard
+    expect_folder_as_before
+}
+
+test_the_next_run_mends_a_crash_and_spares_newer_work() {
+    fill_folder
+    start_recording
+    kill -KILL "$(pgrep -P $! -x whyslower)" $!
+    wait_for_guard
+    [ -e fresh ]
+    local kept=("$XDG_CACHE_HOME"/whyslower/builds/pgo/*.kept)
+    cp -a "${kept[0]}" ../kept
+    fails_with 1 pgo record --build true --train true
+    expect_folder_as_before
+
+    mv ../kept "${kept[0]}" && touch -d '1 hour ago' "${kept[0]}"
+    echo newer >words.gcno && cp covered fresh
+    BEFORE=$(folder_state)
+    fails_with 1 pgo record --build true --train true
+    expect_folder_as_before
 }
 
 test_an_ordinary_user_without_a_home() {
