@@ -3,6 +3,7 @@
 #include "base/shell.h"
 #include "binary/names.h"
 #include "explain/pgo_causes.h"
+#include "pgo/differences.h"
 #include "pgo/manifest.h"
 
 enum { ROWS_SHOWN = 10 };
@@ -169,15 +170,39 @@ static void suggest_repair(Report *report, const PgoCheck *check, const PgoReque
                     request->build ? "build" : "notes", own);
 }
 
+/* The one function or file that misfits, or how many do. */
+static char *name_misfits(const PgoCheck *check)
+{
+    const Misfit *first = misfit_at(check, 0);
+    for (guint i = 1; i < check->misfits->len; i++)
+        if (misfit_at(check, i)->function != first->function ||
+            misfit_at(check, i)->object != first->object)
+            return count_misfits(check, COUNT_ALL);
+    g_autofree char *name =
+        first->function ? misfit_function(first) : g_strdup(first->object->notes->name);
+    return g_strdup_printf("the %s `%s`", first->function ? "function" : "object", name);
+}
+
+static void answer_misfits(Report *report, const PgoCheck *check, const GPtrArray *differences,
+                           const char *whole)
+{
+    MisfitCause cause = misfit_at(check, 0)->cause;
+    bool alone = misfit_at(check, check->misfits->len - 1)->cause == cause;
+    g_autofree char *wrong = name_misfits(check), *suspects = describe_suspects(check, differences);
+    report_answer(report, TONE_BAD, "The profile does not fit %s%s %s.", wrong,
+                  alone ? ":" : ", for several reasons. The first is that", misfit_gist(cause));
+    report_text(report, "%s%sThis build has %s.", suspects ? suspects : "", suspects ? " " : "",
+                whole);
+}
+
 void explain_pgo_check(Report *report, const PgoCheck *check, const PgoRequest *request)
 {
-    g_autofree char *wrong = count_misfits(check, COUNT_ALL);
+    g_autoptr(GPtrArray) differences = pgo_differences(check);
     guint objects = check->receiver->notes->len;
     g_autofree char *whole = g_strdup_printf("%u function%s in %u object%s", check->functions,
                                              plural(check->functions), objects, plural(objects));
-    if (wrong)
-        report_answer(report, TONE_BAD, "The profile does not fit %s; this build has %s.", wrong,
-                      whole);
+    if (check->misfits->len)
+        answer_misfits(report, check, differences, whole);
     else if (check->unverified)
         report_answer(report, TONE_WARNING, "Nothing in the profile contradicts this build's %s.",
                       whole);
@@ -185,7 +210,7 @@ void explain_pgo_check(Report *report, const PgoCheck *check, const PgoRequest *
         report_answer(report, TONE_GOOD, "The profile fits this build's %s.", whole);
     document_misfits(report, check);
     explain_causes(report, check, request->all, false);
-    explain_pgo_differences(report, check, request);
+    explain_pgo_differences(report, check, differences, request);
     suggest_repair(report, check, request);
     ask_sender(report, check, request);
     add_notes(report, check);
@@ -246,7 +271,4 @@ void explain_pgo_record(Report *report, const PgoSide *side, const PgoRequest *r
     g_autofree char *name = g_path_get_basename(request->output);
     g_autofree char *profile = shell_quote(name), *build = shell_quote(request->build);
     report_verbatim(report, "whyslower pgo check --profile %s --build %s", profile, build);
-    report_note(report,
-                "The instrumented objects were removed, and your earlier programs put back. "
-                "Build again before timing a new one.");
 }

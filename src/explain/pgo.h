@@ -17,5 +17,9 @@ void explain_pgo_repair(Report *report, const PgoCheck *check, const PgoRequest 
 
 void explain_pgo_record(Report *report, const PgoSide *side, const PgoRequest *request);
 
-/* What the sender's manifest shows to differ, if there is one. */
-void explain_pgo_differences(Report *report, const PgoCheck *check, const PgoRequest *request);
+/* What the sender's manifest shows to differ. */
+void explain_pgo_differences(Report *report, const PgoCheck *check, const GPtrArray *differences,
+                             const PgoRequest *request);
+
+/* A sentence that names what differs in the objects that misfit, or NULL. */
+char *describe_suspects(const PgoCheck *check, const GPtrArray *differences);

@@ -84,11 +84,41 @@ static const MisfitWords words[MISFIT_CAUSES] = {
                               "Lines were added or removed above it, while its control flow is "
                               "the same. GCC says \"source locations have changed\".",
                               "Build the sender's revision of the source. " SAME_PLACE},
+    [MISFIT_SOURCE_MOVED] = {"moved-source", "The source's path or the function's line differs",
+                             "GCC says \"source locations have changed\". Your notes hold a "
+                             "rewritten path, so they do not show which of the two it is.",
+                             "Build the sender's revision, with the path spelled as the sender "
+                             "did. " SAME_PLACE},
 };
 
 const MisfitWords *misfit_words(MisfitCause cause)
 {
     return &words[cause];
+}
+
+const char *misfit_gist(MisfitCause cause)
+{
+    static const char *const gists[MISFIT_CAUSES] = {
+        [MISFIT_OTHER_GCC] = "it is from another version of GCC",
+        [MISFIT_EDGES_REFUSED] = "the counts are sound, but the sender's GCC counted other edges "
+                                 "of the same control flow, so yours calls them corrupted",
+        [MISFIT_EDGES_SILENT] = "the sender's GCC counted other edges of the same control flow, "
+                                "so yours would silently misread the counts",
+        [MISFIT_IMPOSSIBLE_FLOW] = "either the sender's GCC counted other edges of the same "
+                                   "control flow, or the counts were damaged in training",
+        [MISFIT_DAMAGED_COUNTS] = "racing threads or stale runs damaged the counts in training",
+        [MISFIT_CHANGED_FLOW] = "the sender compiled another control flow",
+        [MISFIT_FILE_RENAMED] = "the sender's object had another name",
+        [MISFIT_FILE_MISPLACED] = "GCC looks for the counts under another name",
+        [MISFIT_NO_FILE] = "no such file was sent",
+        [MISFIT_STATIC_RENAMED] = "GCC knows static functions by paths, which the sender spelled "
+                                  "differently",
+        [MISFIT_NO_FUNCTION] = "the sender's build had no such function",
+        [MISFIT_PATH_RESPELLED] = "the sender spelled the source's path differently",
+        [MISFIT_LINES_SHIFTED] = "lines have shifted in the source",
+        [MISFIT_SOURCE_MOVED] = "the source has another path, or its lines have shifted",
+    };
+    return gists[cause];
 }
 
 static char *flow_evidence(const Misfit *misfit)
@@ -116,7 +146,8 @@ static char *place_evidence(const Misfit *misfit)
     const GcovFunction *own = misfit->function, *sent = misfit->original;
     if (misfit->cause == MISFIT_LINES_SHIFTED)
         return g_strdup_printf("line %u was line %u", own->line,
-                               gcov_line_behind(own, misfit->counted->line_checksum));
+                               sent ? sent->line
+                                    : gcov_line_behind(own, misfit->counted->line_checksum));
     if (sent && !g_str_equal(sent->source, own->source))
         return g_strdup_printf("%s was %s", own->source, sent->source);
     if (misfit->cause == MISFIT_STATIC_RENAMED && misfit->counted)

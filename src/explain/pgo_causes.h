@@ -11,5 +11,8 @@ typedef struct {
 
 const MisfitWords *misfit_words(MisfitCause cause);
 
+/* The cause as a clause, for the first sentence of a report. */
+const char *misfit_gist(MisfitCause cause);
+
 /* What the files show for this one function or file. */
 char *misfit_evidence(const Misfit *misfit);

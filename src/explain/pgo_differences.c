@@ -64,11 +64,35 @@ static void note_edited_source(Report *report, const GPtrArray *differences)
     }
 }
 
-void explain_pgo_differences(Report *report, const PgoCheck *check, const PgoRequest *request)
+static char *describe_difference(const Difference *difference)
+{
+    const char *sent = difference->sender, *own = difference->receiver;
+    if (difference->kind == DIFFERS_SOURCE || difference->kind == DIFFERS_HEADER)
+        return g_strdup_printf("the %s `%s`", kind_names[difference->kind], difference->subject);
+    if (sent && own)
+        return g_strdup_printf("the %s: `%s` there, `%s` here", kind_names[difference->kind], sent,
+                               own);
+    return g_strdup_printf("the %s `%s`, which only %s build has", kind_names[difference->kind],
+                           sent ? sent : own, sent ? "the sender's" : "this");
+}
+
+char *describe_suspects(const PgoCheck *check, const GPtrArray *differences)
+{
+    guint suspects = count_suspects(differences);
+    if (!suspects)
+        return NULL;
+    g_autofree char *first = describe_difference(differences->pdata[0]);
+    if (suspects > 1)
+        return g_strdup_printf("The builds differ in %u things, among them %s.", suspects, first);
+    return g_strdup_printf("The builds differ %sin %s.", check->receiver->manifest ? "only " : "",
+                           first);
+}
+
+void explain_pgo_differences(Report *report, const PgoCheck *check, const GPtrArray *differences,
+                             const PgoRequest *request)
 {
     if (!check->sender->manifest)
         return;
-    g_autoptr(GPtrArray) differences = pgo_differences(check);
     json_ensure_array(report->document, "differences");
     for (guint i = 0; i < differences->len; i++)
         document_difference(report, differences->pdata[i]);

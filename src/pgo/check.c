@@ -22,12 +22,14 @@ static void add_misfit(PgoCheck *check, const PgoObject *object, MisfitCause cau
     g_array_append_val(check->misfits, misfit);
 }
 
-/* -fprofile-generate=DIR names a file after its object's whole path, with # for /. */
+/* -fprofile-generate=DIR names a file after its object's whole path, with # for /.
+ * -ffile-prefix-map may have turned the folder in the notes into `.`. */
 static bool names_another_folder(const PgoObject *object)
 {
     g_autofree char *name = g_path_get_basename(object->counts->stored_name);
     g_autofree char *here = g_strconcat(object->notes->file->directory, "/", NULL);
-    return name[0] == '#' && !g_str_has_prefix(name, g_strdelimit(here, "/", '#'));
+    return name[0] == '#' && here[0] == '/' &&
+           !g_str_has_prefix(name, g_strdelimit(here, "/", '#'));
 }
 
 static void check_name(PgoCheck *check, const PgoObject *object)

@@ -34,6 +34,7 @@ typedef enum {
     MISFIT_NO_FUNCTION,
     MISFIT_PATH_RESPELLED,
     MISFIT_LINES_SHIFTED,
+    MISFIT_SOURCE_MOVED, /* either of those two */
     MISFIT_CAUSES
 } MisfitCause;
 

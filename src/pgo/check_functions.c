@@ -113,6 +113,19 @@ static void check_flow(PgoCheck *check, Misfit misfit, const Counters *counters)
         compare_flows(check, misfit, read, sent);
 }
 
+/* -fprofile-abs-path and -ffile-prefix-map put another path in the notes than in the checksum. */
+static MisfitCause how_source_moved(const Misfit *misfit)
+{
+    const GcovFunction *function = misfit->function;
+    if (misfit->original)
+        return misfit->original->line != function->line ? MISFIT_LINES_SHIFTED
+                                                        : MISFIT_PATH_RESPELLED;
+    if (gcov_line_behind(function, function->line_checksum) != function->line)
+        return MISFIT_SOURCE_MOVED;
+    return gcov_line_behind(function, misfit->counted->line_checksum) ? MISFIT_LINES_SHIFTED
+                                                                      : MISFIT_PATH_RESPELLED;
+}
+
 static void check_counted(PgoCheck *check, Misfit misfit)
 {
     const GcovFunction *function = misfit.function, *counted = misfit.counted;
@@ -129,9 +142,7 @@ static void check_counted(PgoCheck *check, Misfit misfit)
     if (counted->ident != function->ident)
         add(check, misfit, MISFIT_STATIC_RENAMED);
     else if (counted->line_checksum != function->line_checksum)
-        add(check, misfit,
-            gcov_line_behind(function, counted->line_checksum) ? MISFIT_LINES_SHIFTED
-                                                               : MISFIT_PATH_RESPELLED);
+        add(check, misfit, how_source_moved(&misfit));
 }
 
 /* Where the sender's linker took a function from another object, so would the receiver's. */

@@ -96,6 +96,16 @@ static char *find_stem(char *const *words)
     return g_strdup_printf("%s%.*s", value_after(words, "-dumpdir"), (int)length, base);
 }
 
+/* -fprofile-use=PATH names one file if it ends in .gcda. */
+static char *find_profile_dir(char *const *words)
+{
+    g_autofree char *path = value_joined(words, "-fprofile-use=");
+    if (path)
+        return g_str_has_suffix(path, ".gcda") ? NULL : g_steal_pointer(&path);
+    bool uses_profile = g_strv_contains((const char *const *)words, "-fprofile-use");
+    return uses_profile ? value_joined(words, "-fprofile-dir=") : NULL;
+}
+
 static void read_flags(CompileJob *job, char *const *words)
 {
     g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
@@ -124,10 +134,8 @@ static CompileJob *job_new(char *const *words, const char *version, const char *
     job->compiler = g_strdup_printf("GCC %s for %s", version, target);
     job->program = g_strdup(words[0]);
     job->stem = find_stem(words);
-    job->profile_dir = value_joined(words, "-fprofile-use=");
+    job->profile_dir = find_profile_dir(words);
     job->profile_root = value_joined(words, "-fprofile-prefix-path=");
-    if (job->profile_dir && g_str_has_suffix(job->profile_dir, ".gcda"))
-        g_clear_pointer(&job->profile_dir, g_free); /* it names one file */
     read_flags(job, words + 1);
     return job;
 }

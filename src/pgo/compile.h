@@ -11,7 +11,7 @@ typedef struct {
     GStrv flags;        /* expanded, without those for outputs, warnings and profiles */
     GStrv arguments;    /* the same as separate words, with those that only find headers */
     char *stem;         /* of its .gcno file, absolute or relative to where it ran */
-    char *profile_dir;  /* from -fprofile-use=DIR, or NULL */
+    char *profile_dir;  /* from -fprofile-use=DIR or -fprofile-dir, or NULL */
     char *profile_root; /* from -fprofile-prefix-path, or NULL */
 } CompileJob;
 

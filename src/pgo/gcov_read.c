@@ -156,7 +156,8 @@ static bool read_record(Reader *reader, guint32 tag)
     return ok && (!record.overrun || reader_fail(reader, "a record is too short"));
 }
 
-/* Counts end with a zero tag; notes just end. */
+/* Notes just end. Counts end with a zero tag, and since libgcov overwrites a file without
+ * shortening it, the rest of an earlier build's counts may follow. */
 static bool read_records(Reader *reader)
 {
     GcovFile *file = reader->file;
@@ -177,7 +178,7 @@ static bool read_records(Reader *reader)
     }
     if (cursor->overrun)
         return reader_fail(reader, cut_short);
-    if (cursor_left(cursor))
+    if (file->kind == GCOV_NOTES && cursor_left(cursor))
         return reader_fail(reader, "data follow its end");
     return end_function(reader);
 }

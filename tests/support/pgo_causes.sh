@@ -122,6 +122,35 @@ test_shifted_lines() {
     expect_text said "source locations for function 'main' have changed"
 }
 
+test_shifted_lines_under_a_rewritten_path() {
+    train_in sender -O2 -Iolder -fprofile-abs-path
+    cp -R "$ROOT/examples/pgo" receiver
+    sed -i 's/^int main/\n&/' receiver/words.c
+    compile_in receiver -O2 -Iolder -fprofile-abs-path
+    check
+    expect_json '[.findings[].evidence] == ["line 24 was line 23"]'
+    rm sender/*.gcno
+    check
+    expect_json '.findings[0].cause | test("path or the function.s line")'
+}
+
+# libgcov overwrites the counts of an earlier build without shortening the file.
+test_counts_written_over_longer_ones() {
+    cp -R "$ROOT/examples/pgo" sender
+    echo 'int more(int x) { return x ? x % 7 : 1; }' >>sender/words.c
+    train_in sender -O2 -Iolder
+    local size
+    size=$(wc -c <sender/words.gcda)
+    cp "$ROOT/examples/pgo/words.c" sender
+    train_in sender -O2 -Iolder 2>said
+    expect_equal "$(wc -c <sender/words.gcda)" "$size"
+    compile_in receiver -O2 -Iolder
+    check
+    expect_findings
+    use_profile sender -O2 -Iolder
+    expect_equal "$(cat said)" ""
+}
+
 test_a_respelled_path() {
     train_in sender -O2 -Iolder
     local SOURCE=./words.c
@@ -158,6 +187,8 @@ test_plain_names_under_a_profile_folder() {
     succeeds pgo check --profile ../sender --build "$build../sender" --json
     expect_findings missing:null
     expect_json '.findings[0].evidence | test("GCC looks for ../sender/#.*#receiver#words.gcda")'
+    succeeds pgo check --profile ../sender --build "${build%=} -fprofile-dir=../sender" --json
+    expect_findings missing:null
     succeeds pgo repair --profile ../sender --build "$build../sender" -o ../repaired
     sh -c "$build../repaired" 2>said
     expect_equal "$(cat said)" ""
@@ -217,6 +248,8 @@ test_record_names_the_header() {
     succeeds pgo check --profile ../sent --build "$build" --json
     expect_findings other-edges:count_words
     expect_json '[.differences[] | [.kind, .subject]] == [["header", "stdio.h"]]'
+    expect_json '(.report[0].text | test("count_words.: .*counted other edges"))
+                 and (.report[1].text | test("differ only in the header .stdio.h"))'
     succeeds pgo check --profile ../sent --build "${build/-O2/-O0 -DSPEED=1}" --json
     expect_json '[.differences[] | select(.kind == "flag") | [.sender, .receiver]]
                  == [[null, "-DSPEED=1"], ["-O2", "-O0"]]'
