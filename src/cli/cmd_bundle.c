@@ -3,6 +3,8 @@
 #include "explain/bundle.h"
 #include "explain/results.h"
 #include "report/render.h"
+#include "report/stored.h"
+#include "store/anonymise.h"
 #include "store/programs.h"
 #include "store/redact.h"
 
@@ -30,9 +32,8 @@ static const OptionGroup replay_options = {
     },
 };
 
-static bool add_binaries(Bundle *bundle, json_object *document, GError **error)
+static bool add_binaries(Bundle *bundle, json_object *programs, GError **error)
 {
-    json_object *programs = json_get(document, "programs");
     guint before = bundle->members->len;
     for (size_t i = 0; i < json_length(programs); i++) {
         json_object *entry = json_at(programs, i);
@@ -90,7 +91,7 @@ static GString *rendered(const Report *report, Renderer *render)
     return text;
 }
 
-/* The result as an export with these Include bits would hold it. */
+/* The result as an export with these Include bits would hold it. It shares parts with `saved`. */
 static json_object *filter_result(json_object *saved, unsigned include, GError **error)
 {
     g_autoptr(Report) report = report_new();
@@ -98,8 +99,8 @@ static json_object *filter_result(json_object *saved, unsigned include, GError *
     explain_saved_result(report, saved);
     if (include & INCLUDE_DISASSEMBLY && !explain_measured_code(report, error))
         return NULL;
-    g_autoptr(GString) text = rendered(report, render_json);
-    return json_parse(text->str, text->len, BUNDLE_RESULT, error);
+    json_object_object_add(report->document, "report", blocks_to_json(report));
+    return json_object_get(report->document);
 }
 
 /* As JSON, and as Markdown for a reader who lacks whyslower. */
@@ -132,13 +133,15 @@ static bool make_bundle(Invocation *invocation, const char *path, GError **error
         saved && file_check_writable(path, error) ? filter_result(saved, include, error) : NULL;
     if (!result)
         return false;
-    result_drop_paths(result);
+    g_autoptr(json_object) programs = NULL; /* with their paths */
+    json_object_deep_copy(json_get(saved, "programs"), &programs, NULL);
     if (arguments_given(arguments, "no-commands"))
         result_drop_commands(result);
+    result_anonymise(result);
 
     g_autoptr(Bundle) bundle = bundle_new();
     if (!add_result(bundle, result, include, error) ||
-        (include & INCLUDE_BINARIES && !add_binaries(bundle, saved, error)) ||
+        (include & INCLUDE_BINARIES && !add_binaries(bundle, programs, error)) ||
         (include & INCLUDE_PROFILES &&
          !add_profiles(bundle, arguments_text(arguments, "profile"), error)))
         return false;
@@ -178,9 +181,8 @@ const Command command_bundle = {
     .description =
         "Packs a result saved with --export-json into one archive: the raw measurements, machine "
         "and toolchain facts, time by function, which functions changed, and the recipe. It holds "
-        "no "
-        "source, binary, disassembly or program output unless --include names them, and never the "
-        "values of --env or the hosts of --via. It lists what went in.\n\n"
+        "no source, binary, disassembly or program output unless --include names them, and never "
+        "the values of --env or the names of folders and hosts. It lists what went in.\n\n"
         "`whyslower report` shows a bundle, or compares two.",
     .examples = "whyslower bundle result.json -o evidence.tar.gz\n"
                 "whyslower bundle result.json -o evidence.tar.gz --include disassembly,binaries\n"

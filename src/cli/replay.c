@@ -7,6 +7,7 @@
 #include "cli/provenance.h"
 #include "cli/terminal.h"
 #include "explain/bundle.h"
+#include "store/anonymise.h"
 
 #include <poll.h>
 #include <stdio.h>
@@ -138,6 +139,11 @@ bool replay_bundle(Invocation *invocation, GError **error)
         g_prefix_error(error, "the recipe in %s is refused: ", path);
         return false;
     }
+    if (strstr(line, HIDDEN_FOLDER))
+        return fail(error,
+                    "the recipe names the sender's folders, which a bundle leaves out. Run it "
+                    "with your own:\n\n  %s",
+                    line);
     show_commands(document, line);
     if (!arguments_given(invocation->arguments, "yes") && !ask(error))
         return false;

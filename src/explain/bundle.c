@@ -8,7 +8,6 @@
 
 static void append_words(GString *line, json_object *words)
 {
-
     for (size_t i = 0; i < json_length(words); i++) {
         const char *word = json_object_get_string(json_at(words, i));
         g_autofree char *quoted = shell_quote(word ? word : "");
@@ -132,7 +131,7 @@ static void explain_contents(Report *report, const Bundle *bundle, json_object *
                                            {"programs", "toolchain facts"},
                                            {"split", "time by function"},
                                            {"functions", "which functions changed"},
-                                           {"culprits", "commit hashes, titles and authors"},
+                                           {"culprits", "commit hashes and titles"},
                                            {"recipe", "the recipe"}};
     static const char *const kinds[] = {"source lines", "disassembly", "program output",
                                         "PGO profiles", "binaries"};
@@ -149,7 +148,7 @@ static void explain_contents(Report *report, const Bundle *bundle, json_object *
                 "The result has no %s to include; it must be saved with the same `--include`.",
                 kinds[bit]);
     }
-    append_item(out, "`--env` values, `--via` hosts");
+    append_item(out, "`--env` values, host names, the folders of absolute paths");
     report_text(report, "It holds: %s.", in->len ? in->str : "the report");
     report_text(report, "It does not hold: %s.", out->str);
     const char *environment = json_get_text(json_get(document, "machine"), "environment");
@@ -174,7 +173,7 @@ void explain_packing(Report *report, const Bundle *bundle, json_object *document
     if (!line && !others->len)
         return;
     report_heading(report, "Command lines");
-    report_text(report, "These are in the bundle. If one holds a token or a private path, make it "
+    report_text(report, "These are in the bundle. If one holds a token or a private name, make it "
                         "again with `--no-commands`.");
     explain_recipe(report, document);
     if (others->len)

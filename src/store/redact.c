@@ -4,9 +4,9 @@
 enum { SHORTEST_SECRET = 6 };
 
 /* Takes `text`, which may be NULL. */
-static void add_text(GPtrArray *texts, char *text)
+static void add_text(GPtrArray *texts, GHashTable *seen, char *text)
 {
-    if (text && *text && !g_ptr_array_find_with_equal_func(texts, text, g_str_equal, NULL))
+    if (text && *text && !g_hash_table_contains(seen, text) && g_hash_table_add(seen, text))
         g_ptr_array_add(texts, text);
     else
         g_free(text);
@@ -23,25 +23,14 @@ static char *failed_command(json_object *failure)
 
 GPtrArray *result_commands(json_object *document)
 {
-    enum { MOST_RESULTS = 10000 };
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     GPtrArray *commands = g_ptr_array_new_with_free_func(g_free);
     json_object *results = json_get(document, "results"), *errors = json_get(document, "errors");
-    for (size_t i = 0; i < MIN(json_length(results), MOST_RESULTS); i++)
-        add_text(commands, g_strdup(json_get_text(json_at(results, i), "command")));
-    for (size_t i = 0; i < MIN(json_length(errors), MOST_RESULTS); i++)
-        add_text(commands, failed_command(json_at(errors, i)));
+    for (size_t i = 0; i < json_length(results); i++)
+        add_text(commands, seen, g_strdup(json_get_text(json_at(results, i), "command")));
+    for (size_t i = 0; i < json_length(errors); i++)
+        add_text(commands, seen, failed_command(json_at(errors, i)));
     return commands;
-}
-
-void result_drop_paths(json_object *document)
-{
-    json_object *programs = json_get(document, "programs");
-    for (size_t i = 0; i < json_length(programs); i++) {
-        if (!json_get(json_at(programs, i), "path"))
-            continue;
-        json_object_object_del(json_at(programs, i), "path");
-        json_object_object_del(json_at(programs, i), "modified");
-    }
 }
 
 typedef struct {
@@ -87,8 +76,9 @@ static void append_without_words(GString *out, const Secrets *secrets, const cha
     }
 }
 
-static char *redacted(const Secrets *secrets, const char *text)
+static char *redacted(const void *data, const char *text)
 {
+    const Secrets *secrets = data;
     const char *name = g_hash_table_lookup(secrets->commands, text);
     if (name)
         return g_strdup(name);
@@ -107,28 +97,27 @@ static char *redacted(const Secrets *secrets, const char *text)
 /* The values of these keys are our own words, which readers rely on. */
 static bool is_vocabulary(const char *key)
 {
-    static const char *const keys[] = {
-        "block", "tone",  "tones",  "kind",  "unit",   "style",   "alignment", "verdict", "metric",
-        "phase", "scope", "status", "class", "change", "machine", "machines",  NULL};
+    static const char *const keys[] = {"block", "tone",      "tones",   "kind",   "unit",
+                                       "style", "alignment", "verdict", "metric", "phase",
+                                       "scope", "status",    "class",   "change", NULL};
     return g_strv_contains(keys, key);
 }
 
-static void redact(const Secrets *secrets, json_object *value)
+void result_rewrite_texts(json_object *value, TextRewriter *rewrite, const void *data)
 {
     if (json_object_is_type(value, json_type_string)) {
-        g_autofree char *text = redacted(secrets, json_object_get_string(value));
-        json_object_set_string(value, text);
+        g_autofree char *text = rewrite(data, json_object_get_string(value));
+        json_object_set_string(value, text ? text : "");
     } else if (json_object_is_type(value, json_type_object)) {
-        json_object_object_del(value, "parameters");
         json_object_iter member;
         json_object_object_foreachC(value, member)
         {
             if (!is_vocabulary(member.key))
-                redact(secrets, member.val);
+                result_rewrite_texts(member.val, rewrite, data);
         }
     }
-    for (size_t i = 0; i < json_length(value); i++)
-        redact(secrets, json_at(value, i));
+    for (size_t i = 0, count = json_length(value); i < count; i++)
+        result_rewrite_texts(json_at(value, i), rewrite, data);
 }
 
 void result_drop_commands(json_object *document)
@@ -137,15 +126,12 @@ void result_drop_commands(json_object *document)
     g_autoptr(GHashTable) words = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     Secrets secrets = {commands, words};
     json_object *results = json_get(document, "results"), *recipe = json_get(document, "recipe");
+    g_autoptr(GPtrArray) lines = result_commands(document);
+    for (guint i = 0; i < lines->len; i++)
+        add_secret(&secrets, lines->pdata[i], true);
     for (size_t i = 0; i < json_length(results); i++)
-        if (json_get_text(json_at(results, i), "command"))
-            add_secret(&secrets, json_get_text(json_at(results, i), "command"), true);
-    json_object *errors = json_get(document, "errors");
-    for (size_t i = 0; i < json_length(errors); i++) {
-        g_autofree char *command = failed_command(json_at(errors, i));
-        if (command)
-            add_secret(&secrets, command, true);
-    }
+        if (json_get(json_at(results, i), "parameters"))
+            json_object_object_del(json_at(results, i), "parameters");
     add_secrets(&secrets, json_get(recipe, "operands"), false);
     add_secrets(&secrets, json_get(recipe, "options"), true);
     json_object_object_del(document, "recipe");
@@ -156,5 +142,11 @@ void result_drop_commands(json_object *document)
         if (g_strcmp0(json_get_text(json_at(blocks, i), "block"), "verbatim") == 0 &&
             !json_get(json_at(blocks, i), "needs"))
             json_object_array_del_idx(blocks, i, 1);
-    redact(&secrets, document);
+    json_object_iter member;
+    json_object_object_foreachC(document, member)
+    {
+        /* A CPU's name may share a word with a command, and is no secret for that. */
+        if (!g_str_has_prefix(member.key, "machine"))
+            result_rewrite_texts(member.val, redacted, &secrets);
+    }
 }

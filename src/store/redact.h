@@ -6,8 +6,11 @@
 /* Every command line in the result, each once. */
 GPtrArray *result_commands(json_object *document);
 
-/* Removes the paths of the measured files, which show the user's folders. */
-void result_drop_paths(json_object *document);
+/* Returns what takes the place of `text`; NULL leaves nothing of it. */
+typedef char *TextRewriter(const void *data, const char *text);
+
+/* Rewrites every text of a result but our own fixed words, such as verdicts and kinds. */
+void result_rewrite_texts(json_object *value, TextRewriter *rewrite, const void *data);
 
 /* Removes the recipe, and the command lines and their longer words wherever they are quoted. */
 void result_drop_commands(json_object *document);

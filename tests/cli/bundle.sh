@@ -42,6 +42,23 @@ test_env_values_and_via_hosts_stay_out() {
     expect_text out 'another machine'
 }
 
+test_folders_hosts_and_authors_stay_out() {
+    mkdir 'al ice' bob && cp /bin/true 'al ice/prog' && cp /bin/true bob/prog
+    measure --prepare "true -I$PWD/bob/absent/x.h $(id -un)@$(uname -n) | sed /tmp/d" \
+        "'$PWD/al ice/prog' /dev/null" "$PWD/bob/prog $PWD/bob"
+    jq '.culprits = [{title: "Mend it (again) (Ann (Private) Author, 2024-01-31)"}] | .hosts = ["far.example"]
+        | .notes += ["It ran on far.example."]' result.json >more.json
+    succeeds bundle more.json -o b.tar.gz
+    contents b.tar.gz
+    reject_text contents "$SCRATCH|ice/|bob|absent|Author|far.example|$(id -un)@|@$(uname -n | grep -v ^localhost || echo none)"
+    succeeds report b.tar.gz --json
+    expect_json '[.results[].command | gsub("[0-9]"; "")] == ["\u0027/FOLDER/prog\u0027 /dev/null", "/FOLDER/prog /FOLDER"]
+                 and .culprits[0].title == "Mend it (again) (2024-01-31)"'
+    expect_text out 'sed /tmp/d'
+    fails_with 1 bundle --replay --yes b.tar.gz
+    expect_text err "sender's folders"
+}
+
 test_include_adds_what_is_named() {
     save_everything
     mkdir -p 'pro file/sub'
