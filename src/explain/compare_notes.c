@@ -1,7 +1,7 @@
 #include "explain/compare_notes.h"
 
+#include "measure/fitness.h"
 #include "measure/judge.h"
-#include "measure/lockstep.h"
 #include "stats/humps.h"
 #include "stats/summary.h"
 #include <math.h>
@@ -57,7 +57,7 @@ static bool suits_lockstep(const Comparison *comparison)
         double cpu_s = dataset_mean(comparison->dataset, side, METRIC_CPU);
         suits = cpu_s > 0.01 && fabs(cpu_s / wall_s - 1) < 0.03 &&
                 dataset_mean(comparison->dataset, side, METRIC_MEMORY) <
-                    mapped_code_bytes + lockstep_memory_limit();
+                    mapped_code_bytes + fitness_memory_limit();
     }
     return suits;
 }

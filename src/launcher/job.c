@@ -119,6 +119,18 @@ static void supervise(Job *job)
     job->reply.wait_status = SIGKILL;
 }
 
+/* A hook's processes live on, even those that they start during a timed run. */
+static void settle_leftovers(Job *job)
+{
+    bool is_hook = job->spawn.request.flags & RUN_KEEP_LEFTOVERS;
+    if (!is_hook)
+        tree_spare_marked();
+    if (is_hook && !job->abandoned)
+        tree_spare();
+    else
+        job->reply.leftovers = tree_end(&job->reply);
+}
+
 static StartStep run(Job *job)
 {
     uint32_t flags = job->spawn.request.flags;
@@ -133,12 +145,8 @@ static StartStep run(Job *job)
         wire_send(FRAME_HELD, &job->pid, sizeof job->pid);
     }
     supervise(job);
-    if (!(flags & RUN_KEEP_LEFTOVERS) && tree_reap(&job->reply))
-        tree_spare_marked();
-    if (job->abandoned || !(flags & RUN_KEEP_LEFTOVERS))
-        job->reply.leftovers = tree_end(&job->reply);
-    else if (tree_reap(&job->reply))
-        tree_spare();
+    if (tree_reap(&job->reply))
+        settle_leftovers(job);
     if (flags & RUN_LIST_CODE && job->reply.user_ns + job->reply.system_ns < BRIEF_RUN_NS)
         code_add_named(job->spawn.argv);
     counters_take(job->reply.counters);

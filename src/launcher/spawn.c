@@ -1,15 +1,14 @@
 #include "launcher/spawn.h"
 
+#include "launcher/lookup.h"
 #include "launcher/tree.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <sched.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static pid_t process_group;
@@ -69,28 +68,14 @@ static char **changed_environment(char **cursor, size_t change_count)
     return env;
 }
 
-static bool is_program(const char *path)
-{
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0;
-}
-
 static bool find_program(Spawn *spawn)
 {
-    const char *name = spawn->argv[0], *setting = *find_variable(spawn->env, "PATH");
-    if (strchr(name, '/'))
-        return snprintf(spawn->program, PATH_MAX, "%s", name) > 0;
-    const char *folder = setting ? setting + strlen("PATH=") : "/usr/local/bin:/usr/bin:/bin";
-    do {
-        int length = strcspn(folder, ":");
-        snprintf(spawn->program, PATH_MAX, "%.*s/%s", length ? length : 1, length ? folder : ".",
-                 name);
-        if (is_program(spawn->program))
-            return true;
-        folder += length;
-    } while (*folder++);
-    errno = ENOENT;
-    return false;
+    const char *setting = *find_variable(spawn->env, "PATH");
+    bool found =
+        lookup_program(spawn->argv[0], setting ? setting + strlen("PATH=") : NULL, spawn->program);
+    if (spawn->request.flags & RUN_KEEP_LEFTOVERS)
+        lookup_forget(); /* a hook may switch the program that a name stands for */
+    return found;
 }
 
 static int open_output(Spawn *spawn, const char *path)

@@ -1,9 +1,7 @@
 #include "measure/lockstep.h"
 
-#include "measure/habits.h"
-#include <math.h>
+#include "measure/fitness.h"
 #include <sched.h>
-#include <unistd.h>
 
 enum { SIDES = 2 };
 
@@ -11,8 +9,8 @@ typedef struct {
     Sampler interface;
     Sampler *plain;
     Launcher *launchers[SIDES];
-    GHashTable *accepted; /* Subjects that passed the check */
-    Subject *waiting;     /* ran with its partner, and has not been asked for yet */
+    Fitness *fitness;
+    Subject *waiting; /* ran with its partner, and has not been asked for yet */
     LaunchResult waiting_result;
 } Lockstep;
 
@@ -24,73 +22,6 @@ typedef struct {
     pid_t pids[SIDES];
     LaunchResult *first_result;
 } Meeting;
-
-double lockstep_memory_limit(void)
-{
-    const double usual_bytes = 512 << 10, libc_bytes = 256 << 10;
-    long level_2_bytes = sysconf(_SC_LEVEL2_CACHE_SIZE);
-    return (level_2_bytes > 0 ? level_2_bytes : usual_bytes) + libc_bytes;
-}
-
-static bool check_habits(Lockstep *lockstep, Subject *subject, GError **error)
-{
-    g_auto(Habits) habits = {0};
-    g_auto(LaunchResult) result = {0};
-    Conditions watched = {.runner = habits_watch, .runner_data = &habits};
-    if (!lockstep->plain->run(lockstep->plain, subject, &watched, &result, error))
-        return false;
-    if (habits.unfit)
-        return fail(error, "--lockstep does not suit %s: it %s", subject->label, habits.unfit);
-    if (habits.data_bytes > lockstep_memory_limit())
-        return fail(error,
-                    "--lockstep does not suit %s: it holds %s of data, and above %s the sides "
-                    "would compete for cache",
-                    subject->label, format_bytes(habits.data_bytes).text,
-                    format_bytes(lockstep_memory_limit()).text);
-    return true;
-}
-
-/* No list of system calls shows every wait: a read, a poll or a futex may or may not block. Noise
- * can look like waiting too, so one run without any is enough. */
-static bool check_never_waits(Lockstep *lockstep, Subject *subject, GError **error)
-{
-    enum { TRIES = 5 };
-    const double negligible_s = 0.001, negligible_fraction = 0.01;
-    double least_s = INFINITY;
-    for (int i = 0; i < TRIES; i++) {
-        g_auto(LaunchResult) result = {0};
-        if (!lockstep->plain->run(lockstep->plain, subject, &(Conditions){0}, &result, error))
-            return false;
-        double cpu_s = result.observation.values[METRIC_CPU];
-        least_s = fmin(least_s, observation_judged_value(&result.observation, METRIC_WALL) - cpu_s);
-        if (least_s < negligible_s + negligible_fraction * cpu_s)
-            return true;
-    }
-    return fail(error, "--lockstep does not suit %s: it sleeps or waits, for %s of each run",
-                subject->label, format_seconds(least_s).text);
-}
-
-static bool check_fit(Lockstep *lockstep, Subject *subject, GError **error)
-{
-    if (g_hash_table_contains(lockstep->accepted, subject))
-        return true;
-    if (!check_habits(lockstep, subject, error) || !check_never_waits(lockstep, subject, error))
-        return false;
-    g_hash_table_add(lockstep->accepted, subject_ref(subject));
-    return true;
-}
-
-/* Both sides' hooks run before either side does, so the later could undo the earlier. */
-static bool check_hooks(const Subject *a, const Subject *b, GError **error)
-{
-    bool prepares_differ = g_strcmp0(a->recipe->prepare, b->recipe->prepare) != 0;
-    if (a->recipe->shares_setup || (prepares_differ && g_strcmp0(a->directory, b->directory) == 0))
-        return fail(error,
-                    "--lockstep does not suit these sides: they would run at once, and each needs "
-                    "its own %s just before",
-                    a->recipe->shares_setup ? "--setup" : "--prepare");
-    return true;
-}
 
 static bool start_held(Meeting *meeting, int side, const Launch *launch, GError **error)
 {
@@ -161,9 +92,10 @@ static bool run_pair(Lockstep *lockstep, Subject *first, const Conditions *condi
     meeting.conditions.runner = run_first;
     meeting.conditions.runner_data = &meeting;
     launch_result_clear(&lockstep->waiting_result);
-    if (check_hooks(first, meeting.second, error) && check_fit(lockstep, first, error) &&
-        check_fit(lockstep, meeting.second, error) &&
-        lockstep->plain->run(lockstep->plain, first, &meeting.conditions, result, error)) {
+    if (fitness_check_pair(lockstep->fitness, first, meeting.second, error) &&
+        lockstep->plain->run(lockstep->plain, first, &meeting.conditions, result, error) &&
+        fitness_check_run(lockstep->fitness, first, result, error) &&
+        fitness_check_run(lockstep->fitness, meeting.second, &lockstep->waiting_result, error)) {
         lockstep->waiting = meeting.second;
         return true;
     }
@@ -211,7 +143,7 @@ static void lockstep_free(Sampler *self)
     Lockstep *lockstep = (Lockstep *)self;
     close_launchers(lockstep);
     sampler_free(lockstep->plain);
-    g_hash_table_unref(lockstep->accepted);
+    fitness_free(lockstep->fitness);
     launch_result_clear(&lockstep->waiting_result);
     g_free(lockstep);
 }
@@ -222,7 +154,7 @@ Sampler *sampler_new_lockstep(Sampler *plain)
     *lockstep = (Lockstep){
         .interface = {run, run_hook, code_files, now_s, lockstep_free},
         .plain = plain,
-        .accepted = g_hash_table_new_full(NULL, NULL, (GDestroyNotify)subject_unref, NULL),
+        .fitness = fitness_new(plain),
     };
     return &lockstep->interface;
 }

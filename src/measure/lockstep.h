@@ -7,6 +7,3 @@
 /* Takes `plain`, a Sampler on this machine. Each Subject is first run alone, and is refused with
  * an error unless it only computes and its data fit in the core's cache. */
 Sampler *sampler_new_lockstep(Sampler *plain);
-
-/* The most data, in bytes, that a side may hold. */
-double lockstep_memory_limit(void);

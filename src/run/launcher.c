@@ -224,8 +224,9 @@ static guint append_environment(GString *payload, const Launch *launch)
         count++;
     }
     if (launch->offset_seed) {
-        int padding = launch->offset_seed % MAX_ENVIRONMENT_OFFSET;
-        g_string_append_printf(payload, "WHYSLOWER_OFFSET=%0*d%c", padding, 0, '\0');
+        g_autofree char *padding = g_strnfill(launch->offset_seed % MAX_ENVIRONMENT_OFFSET, '0');
+        g_string_append(payload, "WHYSLOWER_OFFSET=");
+        append_string(payload, padding);
         count++;
     }
     return count + append_strings(payload, launch->env);

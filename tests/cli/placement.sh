@@ -141,7 +141,9 @@ test_lockstep() {
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
+#include <time.h>
 #include <unistd.h>
+double now(void) { struct timespec t; clock_gettime(CLOCK_MONOTONIC, &t); return t.tv_sec + t.tv_nsec / 1e9; }
 int main(int argc, char **argv)
 {
     for (volatile long i = atol(argv[1]); i > 0; i--)
@@ -150,6 +152,7 @@ int main(int argc, char **argv)
     if (argc > 2 && *argv[2] == 't') poll(0, 0, 20);
     if (argc > 2 && *argv[2] == 'm')
         mmap(0, 1 << 24, PROT_READ, MAP_SHARED | MAP_POPULATE, fileno(fopen("big", "r")), 0);
+    if (argc > 2 && *argv[2] == 'd') for (double end = now() + 0.06; now() < end;) continue;
     if (argc > 2 && *argv[2] == 'w') fopen("file", "w");
     if (argc > 2 && *argv[2] == 'p') socket(AF_INET, SOCK_STREAM, 0);
     if (argc > 2 && *argv[2] == 'f') system("true");
@@ -162,6 +165,8 @@ END
     expect_text err 'its own --prepare'
     fails_with 1 compare --lockstep -L n 1,2 -s 'echo {n} >n' './spin 1'
     expect_text err 'its own --setup'
+    fails_with 1 compare --lockstep './spin 1 deadline' './spin 2 deadline'
+    expect_text err 'it works by the clock'
     truncate -s 16M big
     while read -r habit message; do
         fails_with 1 compare --lockstep './spin 1' "./spin 1 $habit"

@@ -29,6 +29,15 @@ test_missing_and_failing_commands_name_the_side() {
     expect_text err 'Permission denied'
 }
 
+test_hook_may_change_what_a_name_runs() {
+    mkdir early late
+    printf '#!/bin/sh\necho late >>log\n' >late/tool
+    printf '#!/bin/sh\necho early >>log\n' >spare
+    chmod +x late/tool spare
+    PATH=$PWD/early:$PWD/late:$PATH succeeds compare -r 3 -p 'rm -f early/tool' -p 'cp spare early/tool' tool tool
+    expect_equal "$(sort log | uniq -c | xargs)" '4 early 4 late'
+}
+
 test_timeout_leaves_no_process() {
     fails_with 1 compare --timeout 1 true "sh -c 'sleep 99 & echo \$! >pid; wait'"
     expect_text err 'NEW .* timed out after 1 s'
