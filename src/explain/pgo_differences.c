@@ -70,10 +70,26 @@ static char *describe_difference(const Difference *difference)
     if (difference->kind == DIFFERS_SOURCE || difference->kind == DIFFERS_HEADER)
         return g_strdup_printf("the %s `%s`", kind_names[difference->kind], difference->subject);
     if (sent && own)
-        return g_strdup_printf("the %s: `%s` there, `%s` here", kind_names[difference->kind], sent,
+        return g_strdup_printf("one %s: `%s` there, `%s` here", kind_names[difference->kind], sent,
                                own);
     return g_strdup_printf("the %s `%s`, which only %s build has", kind_names[difference->kind],
                            sent ? sent : own, sent ? "the sender's" : "this");
+}
+
+/* "2 flags and 17 headers". */
+static char *count_kinds(const GPtrArray *differences, guint suspects)
+{
+    guint counts[G_N_ELEMENTS(kind_names)] = {0}, left = suspects;
+    for (guint i = 0; i < suspects; i++)
+        counts[((const Difference *)differences->pdata[i])->kind]++;
+    GString *text = g_string_new(NULL);
+    for (size_t kind = 0; kind < G_N_ELEMENTS(counts); kind++) {
+        left -= counts[kind];
+        if (counts[kind])
+            g_string_append_printf(text, "%s%u %s%s", !text->len ? "" : left ? ", " : " and ",
+                                   counts[kind], kind_names[kind], plural(counts[kind]));
+    }
+    return g_string_free(text, false);
 }
 
 char *describe_suspects(const PgoCheck *check, const GPtrArray *differences)
@@ -81,11 +97,11 @@ char *describe_suspects(const PgoCheck *check, const GPtrArray *differences)
     guint suspects = count_suspects(differences);
     if (!suspects)
         return NULL;
-    g_autofree char *first = describe_difference(differences->pdata[0]);
-    if (suspects > 1)
-        return g_strdup_printf("The builds differ in %u things, among them %s.", suspects, first);
-    return g_strdup_printf("The builds differ %sin %s.", check->receiver->manifest ? "only " : "",
-                           first);
+    g_autofree char *what = suspects == 1 ? describe_difference(differences->pdata[0])
+                                          : count_kinds(differences, suspects);
+    return g_strdup_printf("%s builds differ %sin %s.",
+                           suspects == differences->len ? "The" : "There, the",
+                           check->receiver->manifest ? "only " : "", what);
 }
 
 void explain_pgo_differences(Report *report, const PgoCheck *check, const GPtrArray *differences,

@@ -72,6 +72,7 @@ static void inspect(const char *path)
     struct stat status;
     if (fd >= 0 && fstat(fd, &status) == 0) {
         reply.inode = status.st_ino;
+        reply.size = status.st_size;
         reply.modified_ns = status.st_mtim.tv_sec * NS_PER_S + status.st_mtim.tv_nsec;
     }
     if (fd >= 0)

@@ -21,7 +21,7 @@ typedef struct {
 
 typedef struct {
     uint64_t inode; /* 0 if the path cannot be opened */
-    int64_t modified_ns;
+    int64_t modified_ns, size;
     int64_t store_errno; /* of the first FRAME_STORE that failed */
 } InspectReply;
 

@@ -150,5 +150,8 @@ FarFile courier_compare(Courier *courier, const char *path)
         return FAR_ABSENT;
     bool same =
         there.modified_ns >= modified_ns(&before) && there.modified_ns <= modified_ns(&after);
-    return same && (!S_ISDIR(after.st_mode) || there.inode == after.st_ino) ? FAR_SAME : FAR_OTHER;
+    /* Reproducible builds give all their files one time. */
+    bool alike = S_ISDIR(after.st_mode) ? there.inode == after.st_ino
+                                        : there.size >= before.st_size && there.size <= after.st_size;
+    return same && alike ? FAR_SAME : FAR_OTHER;
 }
