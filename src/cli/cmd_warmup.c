@@ -12,6 +12,10 @@ static const OptionGroup warmup_options = {
         {"series", 0, OPTION_PATH, "FILE",
          "Read recorded times instead of running anything; give it twice for OLD and NEW",
          .repeats = true},
+        {"drift", 0, OPTION_NUMBER, "PCT",
+         "How far the machine's speed may have moved between recordings; 0 if their processes "
+         "were interleaved",
+         "3", 0, 1000},
         {"tiers", 0, OPTION_FLAG, NULL,
          "Also try the runtime's other tiering settings, and say which to use"},
         {"no-explain", 0, OPTION_FLAG, NULL, "Make no logged run, and so name no tiers"},
@@ -56,16 +60,11 @@ static bool study_sides(Invocation *invocation, const Lab *lab, GPtrArray *subje
     }
     if (!warmup_measure(warmup, error))
         return false;
+    bool whole = interrupt_check(error) &&
+                 (arguments_given(arguments, "no-explain") || warmup_find_tiers(warmup, error));
     explain_warmup(invocation->report, warmup);
-    if (!interrupt_check(error))
-        return false;
-    if (arguments_given(arguments, "no-explain"))
-        return true;
-    invocation_flush(invocation);
-    if (!warmup_find_tiers(warmup, error))
-        return false;
-    explain_warmup_tiers(invocation->report, warmup);
-    return !arguments_given(arguments, "tiers") || try_settings(invocation, warmup, error);
+    return whole &&
+           (!arguments_given(arguments, "tiers") || try_settings(invocation, warmup, error));
 }
 
 /* A file after --series may also stand alone, as in `--series old.txt new.txt`. */
@@ -82,11 +81,11 @@ static bool study_files(Invocation *invocation, GError **error)
         return fail_usage(error, "--tiers reruns a command, so it cannot go with --series");
     g_ptr_array_add(paths, NULL);
     g_autoptr(Warmup) warmup =
-        warmup_from_files(&invocation->lab, (char **)paths->pdata, format_of(invocation), error);
+        warmup_from_files(&invocation->lab, (char **)paths->pdata, format_of(invocation),
+                          arguments_number(invocation->arguments, "drift") / 100, error);
     if (!warmup)
         return false;
     explain_warmup(invocation->report, warmup);
-    explain_warmup_tiers(invocation->report, warmup);
     return true;
 }
 
@@ -103,6 +102,8 @@ static bool run(Invocation *invocation, GError **error)
         return fail_usage(error, "--tiers needs the logged runs that --no-explain leaves out");
     if (arguments_given(arguments, "series"))
         return study_files(invocation, error);
+    if (arguments_given(arguments, "drift"))
+        return fail_usage(error, "--drift goes with --series; commands are interleaved");
     if (invocation->operand_count == 0)
         return fail_usage(error, "give one or two commands, or --series FILE");
     return invocation_with_sides(invocation, 1, 2, study_sides, error);
@@ -120,8 +121,7 @@ const Command command_warmup = {
         "verdicts: early and steady. On .NET, HotSpot, Node, PyPy and Julia it also names the tier "
         "that each iteration ran.\n\n"
         "Lines may carry a label, as in `signed: 2.5 ms`. With one command, the labels are "
-        "compared "
-        "with each other.",
+        "compared with each other.",
     .examples = "whyslower warmup 'node examples/warmup/checksum.js'\n"
                 "whyslower warmup --threshold 10 'dotnet net8/app.dll' 'dotnet net9/app.dll'\n"
                 "whyslower warmup --tiers 'java -cp classes Main'\n"

@@ -1,7 +1,6 @@
 #include "explain/warmup.h"
 
 #include "explain/verdict.h"
-#include "measure/judge.h"
 #include "stats/summary.h"
 
 #include <math.h>
@@ -13,7 +12,8 @@ static const Contrast *contrast_at(const Warmup *warmup, guint index)
     return &g_array_index(warmup->contrasts, Contrast, index);
 }
 
-Label steady_from_label(const Curve *curve)
+/* "iteration 81, after 1.80 s" */
+static Label steady_from_label(const Curve *curve)
 {
     const Course *course = &curve->steadiness->side;
     Label label = {"the start"};
@@ -25,10 +25,34 @@ Label steady_from_label(const Curve *curve)
     return label;
 }
 
-static bool ends_too_soon(const Contrast *contrast)
+static char *steady_phrase(const Contrast *contrast)
 {
-    return contrast->curves[0]->steadiness->still_changing ||
-           contrast->curves[1]->steadiness->still_changing;
+    const Curve *curve = contrast->curves[contrast->cut_curve];
+    switch (contrast->cut) {
+    case CUT_STILL_CHANGING:
+        return g_strdup("inconclusive, since the runs end too soon");
+    case CUT_ENDS_FIRST:
+        return g_strdup_printf("inconclusive, since %s ends before %s is steady", curve->name,
+                               contrast->curves[!contrast->cut_curve]->name);
+    case CUT_EARLY_TIER:
+        return g_strdup_printf("inconclusive, since the runs end before `%s` has its last tier",
+                               curve_late_method(curve)->name);
+    default:
+        return verdict_phrase(&contrast->steady, METRIC_WALL);
+    }
+}
+
+static Label early_span(const Contrast *contrast)
+{
+    guint shorter =
+        MIN(curve_typical(contrast->curves[0]).count, curve_typical(contrast->curves[1]).count);
+    guint end = contrast->early_end ? MIN(contrast->early_end, shorter) : shorter;
+    Label label = {"Early, in the first iteration"};
+    if (!contrast->early_end && !contrast->cut)
+        label = (Label){"Early and steady alike"};
+    else if (end > 1)
+        g_snprintf(label.text, sizeof label.text, "Early, in the first %u iterations", end);
+    return label;
 }
 
 static void explain_overtaking(Report *report, const Contrast *contrast)
@@ -48,6 +72,7 @@ static void explain_overtaking(Report *report, const Contrast *contrast)
 
 static void document_contrast(Report *report, const Contrast *contrast, bool aside)
 {
+    static const char *const cuts[] = {NULL, "still-changing", "ends-first", "early-tier"};
     VerdictKey key = {contrast->curves[1]->name, metric_info(METRIC_WALL)->name, "early",
                       .aside = aside};
     json_object *early = document_add_comparison(report, key, &contrast->early);
@@ -57,6 +82,8 @@ static void document_contrast(Report *report, const Contrast *contrast, bool asi
     json_set_text(steady, "against", contrast->curves[0]->name);
     json_set_integer(early, "iterations", contrast->early_end);
     json_set_bool(steady, "varies_between_processes", contrast->spread.apart);
+    if (contrast->cut)
+        json_set_text(steady, "cut_short", cuts[contrast->cut]);
     if (contrast->overtaken_at > 0) {
         json_object *overtaking = json_ensure_object(steady, "overtakes");
         json_set_text(overtaking, "name", contrast->curves[contrast->winner]->name);
@@ -70,17 +97,14 @@ void explain_contrast(Report *report, const Contrast *contrast, bool aside)
     g_autofree char *against =
         g_str_equal(other, "OLD") ? g_strdup("") : g_strdup_printf(" (against %s)", other);
     g_autofree char *early = verdict_phrase(&contrast->early, METRIC_WALL);
-    g_autofree char *steady = ends_too_soon(contrast)
-                                  ? g_strdup("inconclusive, since the runs end too soon")
-                                  : verdict_phrase(&contrast->steady, METRIC_WALL);
-    bool flat = contrast->early_end == 0;
-    g_autofree char *span = contrast->early_end == 1
-                                ? g_strdup("iteration")
-                                : g_strdup_printf("%u iterations", contrast->early_end);
+    g_autofree char *steady = steady_phrase(contrast);
+    bool flat = !contrast->early_end && !contrast->cut, wanders = false;
+    for (guint i = 0; i < 2; i++)
+        wanders |= !contrast->cut && contrast->curves[i]->steadiness->side.shape == SHAPE_UNSTEADY;
     g_autofree char *first =
-        flat ? g_strdup_printf("Early and steady alike, %s is %s%s.", name, steady, against)
-             : g_strdup_printf("Early, in the first %s, %s is %s%s.", span, name, early, against);
-    g_autofree char *second = g_strdup_printf("Once steady, %s is %s.", name, steady);
+        g_strdup_printf("%s, %s is %s%s.", early_span(contrast).text, name, early, against);
+    g_autofree char *second = g_strdup_printf(
+        "%s, %s is %s.", wanders ? "Later, without a steady state" : "Once steady", name, steady);
     if (aside) {
         report_text(report, "%s %s", first, flat ? "" : second);
     } else {
@@ -188,78 +212,6 @@ void explain_curves(Report *report, const Warmup *warmup)
     }
 }
 
-static void note_curve(Report *report, const Curve *curve)
-{
-    const Steadiness *steadiness = curve->steadiness;
-    guint length = curve_typical(curve).count;
-    if (steadiness->still_changing)
-        report_note(report,
-                    "%s was still changing when its %u iterations ended, which is too few "
-                    "to tell its steady speed. Run about %u.",
-                    curve->name, length, 4 * length);
-    else if (steadiness->side.shape == SHAPE_UNSTEADY)
-        report_note(report,
-                    "%s keeps changing level, so its second half stands in for a steady "
-                    "state. The cause may be the program or a busy machine.",
-                    curve->name);
-    if (steadiness->spread.apart)
-        report_note(report,
-                    "The processes of %s settle on different levels, from %s to %s. One "
-                    "process does not speak for the program.",
-                    curve->name, format_seconds(steadiness->spread.low).text,
-                    format_seconds(steadiness->spread.high).text);
-    if (curve->laps->len == 1 && steadiness->side.shape != SHAPE_FLAT)
-        report_note(report, "%s has one process, so a change in it may be noise from the machine.",
-                    curve->name);
-}
-
-static void note_contrast(Report *report, const Warmup *warmup, const Contrast *contrast)
-{
-    const Policy *policy = &warmup->lab.policy;
-    const char *name = contrast->curves[1]->name;
-    if (contrast->spread.apart && warmup->side_count == 1)
-        report_note(report,
-                    "The difference between %s and %s is steady within a process, but "
-                    "changes between processes, from %s to %s. What one process shows is "
-                    "partly its own luck, such as where code and data lie in memory.",
-                    name, contrast->curves[0]->name, format_change(contrast->spread.low).text,
-                    format_change(contrast->spread.high).text);
-    for (int side = 0; side < 2; side++)
-        if (curve_typical(contrast->curves[side]).count <= contrast->early_end &&
-            !ends_too_soon(contrast))
-            report_note(report,
-                        "%s ends before %s is steady, so a later change in it would not show. "
-                        "Give both as many iterations.",
-                        contrast->curves[side]->name, contrast->curves[!side]->name);
-    guint samples = contrast->steady.samples;
-    if (contrast->steady.notes & VERDICT_FEW_PAIRS)
-        report_note(report,
-                    "With only %u processes, a slowdown in up to one process of %.0f could have "
-                    "been missed.",
-                    samples, 1 / (1 - pow(policy->alpha, 1.0 / samples)));
-    if (contrast->allowance > 0)
-        report_note(report,
-                    "The code could not be given fresh placement in memory, so the intervals "
-                    "are %s wider. Copies on a disk, which nothing else runs, avoid this.",
-                    format_percent(contrast->allowance).text);
-    const Verdict *open = contrast->steady.word == VERDICT_INCONCLUSIVE && !contrast->steady.settled
-                              ? &contrast->steady
-                              : &contrast->early;
-    if (open->word != VERDICT_INCONCLUSIVE)
-        return;
-    double needed = isinf(open->high) ? INFINITY : judge_effort_left(open, policy) * open->samples;
-    if (open->samples < policy_default().min_pairs)
-        report_note(report,
-                    "The process is the unit of a verdict, and %s has %u. Give it at least %u.",
-                    name, open->samples, policy_default().min_pairs);
-    else if (isfinite(needed))
-        report_note(report,
-                    "The %s verdict on %s would need about %.0f processes, not %u; or raise "
-                    "--threshold.",
-                    open == &contrast->early ? "early" : "steady", name, ceil(needed),
-                    open->samples);
-}
-
 static bool in_a_contrast(const Warmup *warmup, const Curve *curve)
 {
     for (guint i = 0; i < warmup->contrasts->len; i++)
@@ -278,6 +230,14 @@ static void document_processes(Report *report, const Warmup *warmup)
     }
 }
 
+/* The causes are worded beside their evidence, but read best straight after the verdicts. */
+static void raise_answers(Report *report, guint to)
+{
+    for (guint i = to; i < report->blocks->len; i++)
+        if (((const Block *)report->blocks->pdata[i])->kind == BLOCK_ANSWER)
+            g_ptr_array_insert(report->blocks, to++, g_ptr_array_steal_index(report->blocks, i));
+}
+
 void explain_warmup(Report *report, const Warmup *warmup)
 {
     for (guint i = 0; i < warmup->contrasts->len; i++)
@@ -285,19 +245,13 @@ void explain_warmup(Report *report, const Warmup *warmup)
     for (guint i = 0; i < warmup->curves->len; i++)
         if (!in_a_contrast(warmup, warmup->curves->pdata[i]))
             explain_alone(report, warmup->curves->pdata[i]);
+    guint after_verdicts = report->blocks->len;
     explain_classes(report, warmup);
     explain_curves(report, warmup);
-    for (guint i = 0; i < warmup->curves->len; i++)
-        note_curve(report, warmup->curves->pdata[i]);
-    for (guint i = 0; i < warmup->contrasts->len; i++)
-        note_contrast(report, warmup, contrast_at(warmup, i));
-    for (guint i = 0; i < warmup->notes->len; i++)
-        report_note(report, "%s", (const char *)warmup->notes->pdata[i]);
-    if (warmup->side_count == 2 && warmup->contrasts->len == 0)
-        report_note(report, "The sides have no label in common, so nothing was compared.");
-    else if (warmup->side_count == 2 && !warmup->sides[0].subject)
-        report_note(report, "Recorded processes were not interleaved, so a change in the machine "
-                            "between the recordings would look like one in the program.");
+    explain_tiers(report, warmup);
+    raise_answers(report, after_verdicts);
+    explain_warmup_notes(report, warmup);
     document_processes(report, warmup);
     document_series(report, warmup);
+    document_hot_methods(report, warmup);
 }

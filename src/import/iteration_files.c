@@ -2,6 +2,7 @@
 #include "base/json.h"
 #include "import/csv.h"
 #include "import/import.h"
+#include "import/iteration_number.h"
 #include "import/iterations.h"
 #include "import/text.h"
 #include "stats/steady.h"
@@ -12,21 +13,25 @@ typedef struct {
     const char *path;
     const IterationFormat *format;
     GPtrArray *laps, *notes;
+    guint iterations;
     bool unit_assumed;
+    bool interleaved; /* by an export's own word */
 } Source;
 
-static bool add_time(Source *source, Lap *lap, double value, const char *unit, guint block,
+static bool add_time(Source *source, Lap *lap, double value, const char *unit, Iteration place,
                      GError **error)
 {
     if (!unit || isnan(unit_seconds(unit)))
         unit = source->format->unit;
     source->unit_assumed |= !unit;
-    double seconds = value * (unit ? unit_seconds(unit) : 1);
-    if (unit && isnan(seconds))
-        seconds = 1 / (value * measure_from_unit(unit).scale);
+    double seconds = unit ? number_in_seconds(value, unit) : value;
     if (!(seconds >= 0 && seconds < 1e9))
         return fail(error, "%s: %g is not the time of an iteration", source->path, value);
-    lap_append(lap, seconds, (Iteration){.block = block});
+    if (!iterations_check_count(++source->iterations, error)) {
+        g_prefix_error(error, "%s: ", source->path);
+        return false;
+    }
+    lap_append(lap, seconds, place);
     return true;
 }
 
@@ -39,7 +44,8 @@ static bool read_arrays(Source *source, json_object *array, const char *label, c
         json_object *times = nested ? json_at(array, p) : array;
         Lap *lap = laps_add(source->laps, label);
         for (size_t i = 0; i < json_length(times); i++)
-            if (!add_time(source, lap, json_as_number(json_at(times, i)), unit, 0, error))
+            if (!add_time(source, lap, json_as_number(json_at(times, i)), unit, (Iteration){0},
+                          error))
                 return false;
     }
     return true;
@@ -58,7 +64,7 @@ static bool read_harness(Source *source, const char *text, size_t size, GError *
             Lap *lap = laps_add(source->laps, benchmark->name);
             for (guint i = 0; i < values->len; i++) {
                 double value = g_array_index(values, double, i);
-                if (!add_time(source, lap, rate ? 1 / value : value, "s", 0, error))
+                if (!add_time(source, lap, rate ? 1 / value : value, "s", (Iteration){0}, error))
                     return false;
             }
         }
@@ -81,6 +87,7 @@ static bool read_json(Source *source, const char *text, size_t size, GError **er
         return read_arrays(source, document, "", NULL, error);
     if (!json_get(json_at(exported, 0), "times"))
         return read_harness(source, text, size, error);
+    source->interleaved = json_length(json_get(document, "results")) > 0;
     for (size_t i = 0; i < json_length(exported); i++) {
         json_object *series = json_at(exported, i);
         const char *name = json_get_text(series, "name");
@@ -96,8 +103,11 @@ static bool add_cell(Source *source, Lap *lap, const CsvTable *table, guint row,
     double value;
     if (!csv_table_number(table, row, column, &value, error))
         return false;
-    return isnan(value) ||
-           add_time(source, lap, value, unit, csv_table_line(table, row) - row, error);
+    if (isnan(value))
+        return true;
+    lap->last_digit = last_digit_of(csv_table_text(table, row, column));
+    Iteration place = {.block = csv_table_line(table, row) - row};
+    return add_time(source, lap, value, unit, place, error);
 }
 
 static char *column_unit(const CsvTable *table, guint column)
@@ -134,23 +144,38 @@ static bool read_long_table(Source *source, const CsvTable *table, guint times, 
             g_hash_table_insert(open, g_steal_pointer(&key), lap = laps_add(source->laps, name));
         if (!add_cell(source, lap, table, row, times, unit, error))
             return false;
+        if (lap->details->len > 0)
+            g_array_index(lap->details, Iteration, lap->details->len - 1).offset = row;
     }
     return true;
 }
 
-/* One process in each column. Headers that differ by more than a number are labels. */
+/* "run 1" and "run 2" are processes of one label, but "jdk17" and "jdk21" are two labels. */
+static void drop_process_numbers(GPtrArray *laps)
+{
+    bool counted = false;
+    for (guint i = 0; i < laps->len; i++)
+        counted |= g_regex_match_simple("^\\D*0*[01]\\D*$", ((Lap *)laps->pdata[i])->label, 0, 0);
+    for (guint i = 0; counted && i < laps->len; i++) {
+        Lap *lap = laps->pdata[i];
+        g_autofree char *numbered = lap->label;
+        lap->label = label_without_digits(numbered);
+    }
+}
+
+/* One process in each column. */
 static bool read_columns(Source *source, const CsvTable *table, GError **error)
 {
     for (guint column = 0; column < csv_table_columns(table); column++) {
         if (!csv_table_is_numeric(table, column) || is_index(table, column))
             continue;
-        g_autofree char *label = label_without_digits(csv_table_header(table, column));
         g_autofree char *unit = column_unit(table, column);
-        Lap *lap = laps_add(source->laps, label);
+        Lap *lap = laps_add(source->laps, csv_table_header(table, column));
         for (guint row = 0; row < csv_table_rows(table); row++)
             if (!add_cell(source, lap, table, row, column, unit, error))
                 return false;
     }
+    drop_process_numbers(source->laps);
     return true;
 }
 
@@ -161,13 +186,13 @@ static bool read_rows(Source *source, const CsvTable *table, GError **error)
         csv_table_find(table, "process_exec_num|process|fork|run") == 0 || is_index(table, 0);
     bool labelled = !csv_table_is_numeric(table, first);
     for (guint row = 0; row < csv_table_rows(table); row++) {
-        g_autofree char *label =
-            label_without_digits(labelled ? csv_table_text(table, row, first) : "");
-        Lap *lap = laps_add(source->laps, label);
+        Lap *lap = laps_add(source->laps, labelled ? csv_table_text(table, row, first) : "");
         for (guint column = first + labelled; column < csv_table_columns(table); column++)
             if (!add_cell(source, lap, table, row, column, NULL, error))
                 return false;
     }
+    if (first == 0)
+        drop_process_numbers(source->laps);
     return true;
 }
 
@@ -198,8 +223,9 @@ static GArray *block_lengths(const Lap *lap)
     return lengths;
 }
 
-/* Empty lines separate processes if they cut a series into equal parts. Others are just empty. */
-static void split_lap(Source *source, const Lap *lap, GPtrArray *into)
+/* Empty lines separate processes if they cut a series into equal parts. Others are just empty.
+ * Takes the Lap. */
+static void split_lap(Source *source, Lap *lap, GPtrArray *into)
 {
     g_autoptr(GArray) lengths = block_lengths(lap);
     guint shortest = G_MAXUINT, longest = 0;
@@ -213,12 +239,17 @@ static void split_lap(Source *source, const Lap *lap, GPtrArray *into)
                         g_strdup_printf("The empty lines in %s were passed over. They separate "
                                         "processes only if all parts have the same length.",
                                         source->path));
-    guint length = plausible && shortest == longest ? longest : lap->seconds->len;
-    for (guint start = 0; start < lap->seconds->len; start += length) {
+    if (lap->seconds->len > 0 && !(plausible && shortest == longest)) {
+        g_ptr_array_add(into, lap);
+        return;
+    }
+    for (guint start = 0, length = longest; start < lap->seconds->len; start += length) {
         Lap *part = laps_add(into, lap->label);
+        part->last_digit = lap->last_digit;
         g_array_append_vals(part->seconds, &g_array_index(lap->seconds, double, start), length);
         g_array_append_vals(part->details, &g_array_index(lap->details, Iteration, start), length);
     }
+    lap_free(lap);
 }
 
 static bool read_text(Source *source, const char *text, size_t size, GError **error)
@@ -241,8 +272,27 @@ static bool read_text(Source *source, const char *text, size_t size, GError **er
                                 : read_table(source, text, size, error);
 }
 
-GPtrArray *iterations_read(const char *path, const IterationFormat *format, GPtrArray *notes,
-                           GError **error)
+/* Whether a second label began before the first had ended. */
+static bool labels_take_turns(const GPtrArray *laps)
+{
+    const Lap *first = NULL;
+    guint first_end = 0, second_start = G_MAXUINT;
+    for (guint i = 0; i < laps->len; i++) {
+        const Lap *lap = laps->pdata[i];
+        const Iteration *details = (const Iteration *)lap->details->data;
+        if (lap->details->len < STEADY_MIN_ITERATIONS)
+            continue;
+        first = first ? first : lap;
+        if (g_str_equal(lap->label, first->label))
+            first_end = MAX(first_end, details[lap->details->len - 1].offset);
+        else
+            second_start = MIN(second_start, details[0].offset);
+    }
+    return second_start < first_end;
+}
+
+GPtrArray *iterations_read(const char *path, const IterationFormat *format, bool *interleaved,
+                           GPtrArray *notes, GError **error)
 {
     g_autoptr(GBytes) file = text_read(path, error);
     g_autoptr(GPtrArray) whole = laps_new(), laps = laps_new();
@@ -250,8 +300,9 @@ GPtrArray *iterations_read(const char *path, const IterationFormat *format, GPtr
     const char *text = file ? g_bytes_get_data(file, NULL) : NULL;
     if (!file || !read_text(&source, text ? text : "", g_bytes_get_size(file), error))
         return NULL;
+    *interleaved = source.interleaved || labels_take_turns(whole);
     for (guint i = 0; i < whole->len; i++)
-        split_lap(&source, whole->pdata[i], laps);
+        split_lap(&source, g_steal_pointer(&whole->pdata[i]), laps);
     if (laps->len == 0) {
         iterations_missing(path, text ? text : "", format, error);
         return NULL;

@@ -40,6 +40,21 @@ void lap_append(Lap *lap, double seconds, Iteration details)
     g_array_append_val(lap->details, details);
 }
 
+double last_digit_of(const char *number)
+{
+    double digits = 0;
+    for (; g_ascii_isdigit(*number) || *number == '.' || *number == ','; number++)
+        digits = g_ascii_isdigit(*number) ? 10 * digits + (*number - '0') : digits;
+    return digits > 0 ? 1 / digits : 0;
+}
+
+bool iterations_check_count(guint count, GError **error)
+{
+    return count <= ITERATIONS_MAX ||
+           fail(error, "more than the limit of %d million iterations; time more work in each",
+                ITERATIONS_MAX / 1000000);
+}
+
 char *label_without_digits(const char *label)
 {
     GString *kept = g_string_new(NULL);
@@ -55,6 +70,13 @@ GPtrArray *iterations_of_run(const GString *channel, const GString *output,
 {
     *on_channel = channel && channel->len > 0;
     const GString *text = *on_channel ? channel : output;
+    if (text && text->len >= ITERATIONS_MAX_OUTPUT) {
+        g_set_error(error, WS_ERROR, WS_ERROR_FAILED,
+                    "its output is beyond the limit of %d MiB; print less, or write the times "
+                    "alone to the descriptor in $" ITERATION_CHANNEL_VARIABLE,
+                    ITERATIONS_MAX_OUTPUT >> 20);
+        return NULL;
+    }
     return text ? iterations_parse(text->str, text->len, format, wall_s, error) : laps_new();
 }
 

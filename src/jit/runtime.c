@@ -48,7 +48,7 @@ static const JitTier julia_tiers[] = {
 };
 
 static const Runtime runtimes[RUNTIME_COUNT] = {
-    {RUNTIME_DOTNET, ".NET", "^(dotnet|libcoreclr\\.so)$", NULL, dotnet_tiers},
+    {RUNTIME_DOTNET, ".NET", "^(dotnet|libcoreclr\\.so)$", NULL, dotnet_tiers, 150},
     {RUNTIME_HOTSPOT, "HotSpot", "^(java|libjvm\\.so)$", hotspot_tiers, hotspot_tiers},
     {RUNTIME_NODE, "Node", "^(node|nodejs|libnode\\.so.*)$", node_tiers, node_tiers},
     {RUNTIME_PYPY, "PyPy", "^(lib)?pypy[0-9.]*(-c)?(\\.so)?$", pypy_tiers, pypy_tiers},
@@ -58,13 +58,13 @@ static const Runtime runtimes[RUNTIME_COUNT] = {
 /* How each runtime spells its symbols. Where `identity` is missing, the method is enough. */
 static const char *const symbol_forms[RUNTIME_COUNT] = {
     /* "bool [app] Program::Same(uint8[],uint8[])[OptimizedTier1OSR]" */
-    [RUNTIME_DOTNET] = "^.*? \\[[^\\] ]++\\] (?<identity>(?<method>[^(]+?::[^(]++)\\(.*)"
+    [RUNTIME_DOTNET] = "^.*? \\[[^\\]]++\\] (?<identity>(?<method>[^(]+?::[^(]++)\\(.*)"
                        "\\[(?<tier>\\w+)\\]$",
     /* "tier 4 OSR Primes::count" from the log, and "int Primes.count(int)" from the perf map */
     [RUNTIME_HOTSPOT] = "(?J)^(?:(?<tier>tier \\d(?: OSR)?) (?<method>\\S+)|"
                         "[\\w.$\\[\\]]++ (?<holder>[^ (]+)\\.(?<method>[^.(]++)\\([^:]*\\))$",
     /* "JS:*checksum /app/main.js:13:18" */
-    [RUNTIME_NODE] = "^(?:JS|LazyCompile|Function|Script|Eval):(?<tier>[~^+*])'?"
+    [RUNTIME_NODE] = "^(?:JS|LazyCompile|Function|Script|Eval):o?(?<tier>[~^+*])'?"
                      "(?<identity>(?<method>(?:[gs]et )?\\S*) (?:.*/)?(?<place>.*?)(?::\\d+)?)$",
     /* "bridge steps;/app/main.py:15" */
     [RUNTIME_PYPY] = "^(?:loop|bridge) (?<identity>(?<method>[^;]+).*)$",

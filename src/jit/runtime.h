@@ -18,6 +18,7 @@ typedef struct {
     const char *files;      /* a regular expression for the names of the files that give it away */
     const JitTier *initial; /* what runs a method before anything is logged for it */
     const JitTier *tiers;   /* ends with an empty one */
+    guint promotion_calls;  /* a promotion may wait this many calls, however long they take */
 } Runtime;
 
 const Runtime *runtime_get(RuntimeKind kind);

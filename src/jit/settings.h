@@ -17,6 +17,7 @@ typedef struct {
     const char *purpose;
     Proof proof;
     const char *tiers; /* a regular expression for the names of the tiers in the proof */
+    bool older;        /* an older runtime's spelling of the one before, to try if that fails */
 } TierSetting;
 
 /* Every runtime's, ending with an empty one. */

@@ -1,8 +1,7 @@
-/* The iteration times of many processes, and the verdicts between two such sets. Pure. */
+/* The iteration times of many processes. Pure. */
 #pragma once
 
 #include "import/iterations.h"
-#include "model/verdict.h"
 #include "stats/steady.h"
 
 /* One label of one side. */
@@ -10,8 +9,8 @@ typedef struct {
     char *name; /* "NEW", "signed" or "NEW signed" */
     char *label;
     guint side;
-    GPtrArray *laps;        /* of Lap, one for each process */
-    GArray *keys;           /* of guint64, ascending; Laps with the same key are paired */
+    GPtrArray *laps; /* of Lap, one for each process */
+    GArray *keys;    /* of guint64, ascending: a Lap's run << 32, plus its fork in that run */
     Steadiness *steadiness; /* as of the last curve_classify() */
     GPtrArray *methods;     /* of HotMethod, hottest first; NULL unless a logged run was made */
 } Curve;
@@ -20,8 +19,8 @@ Curve *curve_new(guint side, const char *label);
 void curve_free(Curve *curve);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Curve, curve_free)
 
-/* Takes the Lap. */
-void curve_add(Curve *curve, Lap *lap, guint64 key);
+/* Takes the Lap. A harness that forks gives several in one run. */
+void curve_add(Curve *curve, Lap *lap, guint run);
 void curve_classify(Curve *curve);
 
 Times lap_times(const Lap *lap);
@@ -34,18 +33,5 @@ double curve_elapsed_s(const Curve *curve, guint iterations);
 /* What the iterations [from, to) typically take beyond the steady time. */
 double curve_excess_s(const Curve *curve, guint from, guint to);
 
-typedef struct {
-    const Curve *curves[2];
-    double allowance; /* as in Evidence */
-    guint early_end;  /* from here on both are steady; at 0, `early` covers every iteration */
-    Verdict early, steady;
-    double overtaken_at; /* the calls after which the one that led at first is behind, or 0 */
-    guint winner;        /* which of `curves` overtakes */
-    Spread spread;       /* of the steady ratio inside each pair */
-} Contrast;
-
-/* Fills in what follows `allowance`. The Curves must be classified. The process is the unit. */
-void contrast_judge(Contrast *contrast, const Policy *policy);
-
-/* By how much the second Curve's warm-up costs more than the first's. */
-double contrast_excess_s(const Contrast *contrast);
+/* By what fraction rounding may have moved its steady time. Times that vary average it away. */
+double curve_rounding(const Curve *curve);

@@ -5,7 +5,7 @@
 
 enum { MAX_METHODS = 4, MIN_SAMPLES = 3, LONG_STINT = 10 };
 #define MIN_SHARE 0.1
-#define GOOD_PART 0.3 /* of a warm-up, for a tier to be named as its cause */
+#define PROMOTION_WAIT_S 1.0
 
 /* A sample that fell inside an iteration. */
 typedef struct {
@@ -266,6 +266,20 @@ static void estimate_promotion(const Join *join, HotMethod *method)
     method->saved_s = fmax(0, share * curve_excess_s(join->curve, ready, steady_from));
 }
 
+/* A method may stay below its last tier for good: an option forbids more, or it is the loop around
+ * the iterations and is never called again. That is believed once its promotion is overdue. */
+static guint expect_promotion(const Join *join, const HotMethod *method)
+{
+    const Stint *last = hot_method_last_stint(method);
+    guint calls = last->to - last->from, least = join->run->runtime->promotion_calls;
+    double waited_s = 0;
+    for (guint i = last->from; i < last->to; i++)
+        waited_s += iteration_at(join, i)->span_s;
+    if (last->tier->last || (waited_s >= PROMOTION_WAIT_S && calls >= least))
+        return 0;
+    return last->from + fmin(1e9, 2 * fmax(least, calls * PROMOTION_WAIT_S / waited_s));
+}
+
 static void hot_method_free(void *data)
 {
     HotMethod *method = data;
@@ -301,6 +315,7 @@ static HotMethod *hot_method_new(const Join *join, const Tally *tally, const Tal
     find_stints(join, method);
     time_stints(join, method);
     estimate_promotion(join, method);
+    method->promotion_by = expect_promotion(join, method);
     return method;
 }
 
@@ -358,60 +373,4 @@ const HotMethod *curve_early_method(const Curve *curve)
 const HotMethod *curve_late_method(const Curve *curve)
 {
     return hottest_in(curve, PART_LATE);
-}
-
-static bool is_good_part(const Curve *curve, double lost_s)
-{
-    return lost_s >= GOOD_PART * curve_excess_s(curve, 0, curve->steadiness->side.steady_from);
-}
-
-const Stint *hot_method_costliest_stint(const HotMethod *method, const Curve *curve)
-{
-    const Stint *best = NULL;
-    double level = curve->steadiness->side.level, most = 0, total = 0;
-    double final_s = fmax(level, hot_method_last_stint(method)->per_call_s);
-    for (guint i = 0; i + 1 < method->stints->len; i++) {
-        const Stint *stint = &g_array_index(method->stints, Stint, i);
-        double lost_s = stint->seconds - final_s * (stint->to - stint->from);
-        if (stint->per_call_s <= final_s * (1 + STEADY_TOLERANCE))
-            continue;
-        best = lost_s > most ? stint : best;
-        most = fmax(most, lost_s);
-        total += lost_s;
-    }
-    return is_good_part(curve, total) ? best : NULL;
-}
-
-const TierEvent *hot_method_early_promotion(const HotMethod *method, const Curve *curve,
-                                            guint *count)
-{
-    const TierEvent *best = NULL;
-    guint end = 0;
-    *count = 0;
-    for (guint i = 0; i < method->events->len; i++) {
-        const TierEvent *event = event_at(method, i);
-        if (event->before_all || event->iteration > curve->steadiness->side.steady_from)
-            continue;
-        if (!best || event->code->tier->rank > best->code->tier->rank)
-            best = event;
-        end = event->iteration + 1;
-        ++*count;
-    }
-    return is_good_part(curve, curve_excess_s(curve, 0, end)) ? best : NULL;
-}
-
-const JitCode *hot_method_code(const HotMethod *method, const JitTier *tier)
-{
-    const JitCode *code = NULL;
-    for (guint i = 0; i < method->events->len; i++)
-        code = event_at(method, i)->code->tier == tier ? event_at(method, i)->code : code;
-    guint longest = 0;
-    for (guint i = 0; i < method->stints->len; i++) {
-        const Stint *stint = &g_array_index(method->stints, Stint, i);
-        if (stint->tier == tier && stint->code && stint->to - stint->from > longest) {
-            longest = stint->to - stint->from;
-            code = stint->code;
-        }
-    }
-    return code;
 }

@@ -24,10 +24,11 @@ typedef struct {
     const char *name, *identity;
     /* Of the samples in all iterations, in the warm-up, and in the last quarter. */
     double share, early_share, late_share;
-    GArray *events;   /* of TierEvent, in time order */
-    GArray *stints;   /* cover the logged iterations, so there is at least one */
-    double compile_s; /* for its last tier; NaN if it never got there, or began there */
-    double saved_s;   /* had it been promoted by time spent: an estimate, or NaN */
+    GArray *events;     /* of TierEvent, in time order */
+    GArray *stints;     /* cover the logged iterations, so there is at least one */
+    double compile_s;   /* for its last tier; NaN if it never got there, or began there */
+    double saved_s;     /* had it been promoted by time spent: an estimate, or NaN */
+    guint promotion_by; /* if it was still to be promoted, iterations that would show it; or 0 */
 } HotMethod;
 
 /* An array that owns its HotMethods, hottest first. The Curve must be classified. */
@@ -38,15 +39,3 @@ const Stint *hot_method_last_stint(const HotMethod *method);
 /* The method behind the Curve's warm-up, and the one that it ends in. Either may be NULL. */
 const HotMethod *curve_early_method(const Curve *curve);
 const HotMethod *curve_late_method(const Curve *curve);
-
-/* The stint before the last that lost most time against the steady state. NULL unless those
- * stints account for a good part of the Curve's warm-up. */
-const Stint *hot_method_costliest_stint(const HotMethod *method, const Curve *curve);
-
-/* Its highest promotion during the warm-up, and how many compilations it had then. NULL unless a
- * good part of the warm-up is over by the last of them. */
-const TierEvent *hot_method_early_promotion(const HotMethod *method, const Curve *curve,
-                                            guint *count);
-
-/* The method's code in a tier: the one most seen, or else the last logged. Or NULL. */
-const JitCode *hot_method_code(const HotMethod *method, const JitTier *tier);

@@ -10,7 +10,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MAX_OUTPUT = 256 << 20 };
 #define SAMPLE_PERIOD_S 0.00025
 
 typedef struct {
@@ -38,7 +37,7 @@ static void *tap_drain(void *data)
     Tap *tap = data;
     char buffer[1 << 16];
     for (ssize_t size; (size = TEMP_FAILURE_RETRY(read(tap->reader, buffer, sizeof buffer))) > 0;) {
-        if (tap->text->len > MAX_OUTPUT)
+        if (tap->text->len > ITERATIONS_MAX_OUTPUT)
             continue;
         g_string_append_len(tap->text, buffer, size);
         Arrival arrival = {tap->text->len, now_ns()};

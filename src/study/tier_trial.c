@@ -53,6 +53,17 @@ static TierRow try_setting(const TierTrial *trial, const Warmup *warmup, const T
     return row;
 }
 
+static TierRow try_spellings(const TierTrial *trial, const Warmup *warmup,
+                             const TierSetting *setting, const char *hot)
+{
+    TierRow row = try_setting(trial, warmup, setting, hot);
+    if (row.tried != TRIED_FAILED || !setting[1].older)
+        return row;
+    TierRow older = try_setting(trial, warmup, &setting[1], hot);
+    row_clear(older.tried == TRIED_FAILED ? &older : &row);
+    return older.tried == TRIED_FAILED ? row : older;
+}
+
 static bool screen(TierTrial *trial, const Warmup *warmup, GError **error)
 {
     g_autoptr(GPtrArray) subjects = g_ptr_array_new();
@@ -122,9 +133,10 @@ TierTrial *tier_trial_run(const Warmup *warmup, guint side, GError **error)
 
     const HotMethod *hot = curve_late_method(warmup_curve(warmup, side));
     for (const TierSetting *setting = tier_settings; setting->words; setting++) {
-        if (setting->runtime != trial->side->logged->runtime->kind || interrupt_requested())
+        if (setting->runtime != trial->side->logged->runtime->kind || setting->older ||
+            interrupt_requested())
             continue;
-        row = try_setting(trial, warmup, setting, hot ? hot->identity : NULL);
+        row = try_spellings(trial, warmup, setting, hot ? hot->identity : NULL);
         g_array_append_val(trial->rows, row);
     }
     bool done = interrupt_check(error) && screen(trial, warmup, error) &&

@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-enum { MAX_LABELS = 200, ADVISED_ITERATIONS = 200 };
+enum { ADVISED_ITERATIONS = 200 };
 
 static Warmup *warmup_empty(const Lab *lab, guint count, IterationFormat format)
 {
@@ -91,20 +91,20 @@ static bool take_laps(Warmup *warmup, guint side, GPtrArray *laps, const char *w
 {
     if (!check_laps(laps, who, error))
         return false;
-    guint64 first_key = (guint64)warmup->sides[side].runs++ << 32;
+    guint run = warmup->sides[side].runs++;
     for (guint i = 0; i < laps->len; i++) {
         Lap *lap = laps->pdata[i];
         if (lap->seconds->len < STEADY_MIN_ITERATIONS)
             continue;
         Curve *curve = find_curve(warmup, side, lap->label);
-        if (!curve && warmup->curves->len == MAX_LABELS * warmup->side_count)
+        if (!curve && warmup->curves->len == ITERATIONS_MAX_LABELS * warmup->side_count)
             return fail(error, "%s has more than %d labels; pick some with --pattern", who,
-                        MAX_LABELS);
+                        ITERATIONS_MAX_LABELS);
         if (!curve)
             g_ptr_array_add(warmup->curves, curve = curve_new(side, lap->label));
-        guint forks = curve->keys->len;
-        guint64 next_key = forks ? g_array_index(curve->keys, guint64, forks - 1) + 1 : 0;
-        curve_add(curve, g_steal_pointer(&laps->pdata[i]), MAX(first_key, next_key));
+        warmup->iterations += lap->seconds->len;
+        bool recorded = !warmup->sides[side].subject;
+        curve_add(curve, g_steal_pointer(&laps->pdata[i]), recorded ? curve->laps->len : run);
     }
     return true;
 }
@@ -203,10 +203,20 @@ static void match_curves(Warmup *warmup)
     for (guint i = 1; warmup->side_count <= 2 && i < warmup->curves->len; i++) {
         const Curve *curve = warmup->curves->pdata[i];
         Contrast contrast = {{find_curve(warmup, 0, by_label ? curve->label : NULL), curve},
-                             allowance};
+                             allowance,
+                             warmup->unpaired,
+                             warmup->drift};
         if (contrast.curves[0] && contrast.curves[0] != curve)
             g_array_append_val(warmup->contrasts, contrast);
     }
+}
+
+static void judge_contrasts(Warmup *warmup)
+{
+    Policy policy = warmup->lab.policy;
+    policy.alpha /= 2 * MAX(warmup->contrasts->len, 1); /* Bonferroni, over phases and labels */
+    for (guint i = 0; i < warmup->contrasts->len; i++)
+        contrast_judge(&g_array_index(warmup->contrasts, Contrast, i), &policy);
 }
 
 void warmup_judge(Warmup *warmup)
@@ -219,22 +229,23 @@ void warmup_judge(Warmup *warmup)
         curve_classify(warmup->curves->pdata[i]);
     name_curves(warmup);
     match_curves(warmup);
-    Policy policy = warmup->lab.policy;
-    policy.alpha /= MAX(warmup->contrasts->len, 1); /* Bonferroni, over the labels */
-    for (guint i = 0; i < warmup->contrasts->len; i++)
-        contrast_judge(&g_array_index(warmup->contrasts, Contrast, i), &policy);
+    judge_contrasts(warmup);
 }
 
-Warmup *warmup_from_files(const Lab *lab, char *const *paths, IterationFormat format,
+Warmup *warmup_from_files(const Lab *lab, char *const *paths, IterationFormat format, double drift,
                           GError **error)
 {
     g_autoptr(Warmup) warmup = warmup_empty(lab, g_strv_length((char **)paths), format);
     for (guint side = 0; paths[side]; side++) {
         warmup->sides[side].name = g_strdup(paths[1] ? side ? "NEW" : "OLD" : paths[side]);
-        g_autoptr(GPtrArray) laps = iterations_read(paths[side], &format, warmup->notes, error);
+        bool interleaved;
+        g_autoptr(GPtrArray) laps =
+            iterations_read(paths[side], &format, &interleaved, warmup->notes, error);
         if (!laps || !take_laps(warmup, side, laps, paths[side], error))
             return NULL;
+        warmup->unpaired = side > 0 || !interleaved;
     }
+    warmup->drift = drift;
     warmup->stop = STOP_RUNS;
     warmup_judge(warmup);
     return g_steal_pointer(&warmup);
@@ -244,27 +255,29 @@ static bool log_side(Warmup *warmup, guint index, GError **error)
 {
     WarmupSide *side = &warmup->sides[index];
     const Runtime *runtime = runtime_of(warmup, index);
-    if (!runtime)
+    if ((side->unknown_runtime = !runtime))
         return true;
     progress_show("Running %s with the compile log of %s", side->name, runtime->name);
     g_autoptr(GError) cause = NULL;
     side->logged =
         logged_run_new(&warmup->lab, runtime, side->subject, &warmup->format, true, &cause);
     progress_clear();
-    if (!side->logged)
-        side->no_tiers = g_strdup(cause->message);
-    return interrupt_check(error);
+    if (!interrupt_check(error))
+        return false;
+    side->no_tiers = cause ? g_strdup(cause->message) : NULL;
+    return true;
 }
 
 bool warmup_find_tiers(Warmup *warmup, GError **error)
 {
-    for (guint side = 0; side < warmup->side_count; side++)
-        if (!log_side(warmup, side, error))
-            return false;
+    bool logged = true;
+    for (guint side = 0; logged && side < warmup->side_count; side++)
+        logged = log_side(warmup, side, error);
     for (guint i = 0; i < warmup->curves->len; i++) {
         Curve *curve = warmup->curves->pdata[i];
         if (warmup->sides[curve->side].logged)
             curve->methods = hot_methods_find(warmup->sides[curve->side].logged, curve);
     }
-    return true;
+    judge_contrasts(warmup);
+    return logged;
 }

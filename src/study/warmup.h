@@ -2,6 +2,7 @@
 #pragma once
 
 #include "study/compare.h"
+#include "study/contrast.h"
 #include "study/hot_methods.h"
 
 typedef struct {
@@ -10,7 +11,8 @@ typedef struct {
     GArray *outside_s; /* of double: each run's time before and after its iterations */
     guint runs;
     LoggedRun *logged; /* or NULL */
-    char *no_tiers;    /* why a known runtime has no logged run, or NULL */
+    bool unknown_runtime;
+    char *no_tiers; /* why a known runtime has no logged run, or NULL */
 } WarmupSide;
 
 typedef struct {
@@ -26,6 +28,9 @@ typedef struct {
     StopReason stop;
     double elapsed_s;
     guint judged_runs;
+    guint64 iterations; /* of all Curves */
+    bool unpaired;      /* recorded, and not interleaved */
+    double drift;       /* as for judge_unpaired() */
 } Warmup;
 
 /* Runs nothing. With more than two Subjects there are no Contrasts. */
@@ -42,11 +47,11 @@ bool warmup_measure(Warmup *warmup, GError **error);
 void warmup_judge(Warmup *warmup);
 
 /* One side for each file, judged. */
-Warmup *warmup_from_files(const Lab *lab, char *const *paths, IterationFormat format,
+Warmup *warmup_from_files(const Lab *lab, char *const *paths, IterationFormat format, double drift,
                           GError **error);
 
-/* Makes a logged run of each side whose runtime is known, and finds the Curves' hot methods.
- * Ctrl-C is the only error. */
+/* Makes a logged run of each side whose runtime is known, finds the Curves' hot methods, and
+ * judges again with them. Ctrl-C is the only error. */
 bool warmup_find_tiers(Warmup *warmup, GError **error);
 
 /* A side's first Curve. */

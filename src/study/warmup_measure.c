@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-enum { LEAST_PROCESSES = 5, USUAL_PROCESSES = 10 };
+enum { LEAST_PROCESSES = 5, USUAL_PROCESSES = 10, MAX_HELD_ITERATIONS = 4 * ITERATIONS_MAX };
 #define BEHIND_BUDGET_S 15.0
 
 /* A verdict that would need several times the whole budget is not waited for. */
@@ -79,6 +79,13 @@ bool warmup_step(Warmup *warmup, GError **error)
     if (runs > warmup->judged_runs + warmup->judged_runs / 12)
         warmup_judge(warmup);
     warmup->stop = ran ? stop_reason(warmup) : STOP_INTERRUPTED;
+    if (warmup->stop == STOP_NOT_YET && warmup->iterations >= MAX_HELD_ITERATIONS) {
+        warmup->stop = STOP_RUNS;
+        g_ptr_array_add(warmup->notes,
+                        g_strdup_printf("Measuring stopped at the limit of %d million iterations "
+                                        "in all. Time more work in each.",
+                                        MAX_HELD_ITERATIONS / 1000000));
+    }
     if (warmup->stop != STOP_NOT_YET)
         warmup_judge(warmup);
     show_progress(warmup);

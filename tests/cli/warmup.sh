@@ -115,7 +115,7 @@ test_recordings_as_people_save_them() {
     done
     succeeds warmup --series p1 p2
     expect_text out 'seconds were assumed'
-    expect_text out 'The process is the unit of a verdict'
+    expect_text out 'allow for 15% of luck'
     fails_with 1 warmup --series missing
     : >empty
     fails_with 1 warmup --series empty
@@ -162,8 +162,60 @@ test_bare_command_names_warmup() {
 test_a_side_that_ends_before_the_other_is_steady() {
     times 20 2 >old
     times 100 'i < 30 ? 2 : 1' >new
-    succeeds warmup -r 3 --no-explain 'cat old' 'cat new'
-    expect_text out 'OLD ends before NEW is steady'
+    succeeds warmup -r 7 --no-explain --export-json result 'cat old' 'cat new'
+    expect_text out 'Once steady, NEW is inconclusive, since OLD ends before NEW is steady'
+    expect_json '[.comparisons[] | .verdict, .cut_short] == ["same", null, "inconclusive", "ends-first"]' result
+}
+
+# processes COUNT EXPRESSION [FORMAT]
+processes() { for _ in $(seq "$1"); do times 20 "${@:2}"; echo; done; }
+
+test_recordings_allow_for_drift() {
+    processes 10 1 >old
+    processes 7 1.025 >drifted
+    processes 7 1.1 >slower
+    processes 2 1.1 >lucky
+    for case in 'inconclusive drifted' 'slower drifted --drift 0' 'slower slower' 'inconclusive lucky'; do
+        read -ra words <<<"$case"
+        succeeds warmup --json --series old "${words[@]:1}"
+        expect_json "$(phase steady).verdict == \"${words[0]}\""
+    done
+    # Labels in one file need the allowance too, unless they took turns.
+    processes 8 1 'a: %f ms' >a
+    processes 8 1.025 'b: %f ms' >b
+    succeeds warmup --json --series <(cat a b)
+    expect_json "$(phase steady).verdict == \"inconclusive\""
+    succeeds warmup --json --series <(paste -d '\n' a b)
+    expect_json "$(phase steady).verdict == \"slower\""
+    fails_with 2 warmup --drift 1 'cat old'
+}
+
+test_forks_of_one_run_count_as_one() {
+    for _ in 1 2 3 4 5 6 7 8; do echo '# Fork: 1'; times 10 1 'Iteration 1: %f ms/op'; done >old
+    sed 's/: \([01]\)\./: 1\1./' old >new
+    succeeds warmup -r 1 --json --pattern jmh 'cat old' 'cat new'
+    expect_json "$(phase steady) | [.verdict, .samples] == [\"inconclusive\", 1]"
+    succeeds warmup -r 6 --json --pattern jmh 'cat old' 'cat new'
+    expect_json "$(phase steady) | [.verdict, .samples] == [\"slower\", 6]"
+}
+
+test_rounded_times_are_not_the_same() {
+    times 20 0.0006 '%.3f ms' >old
+    times 20 0.0014 '%.3f ms' >new
+    succeeds warmup -r 7 'cat old' 'cat new'
+    expect_text out 'NEW is inconclusive'
+    expect_text out 'Print more digits'
+}
+
+test_columns_for_versions_are_not_processes() {
+    { echo jdk17,jdk21; paste -d , <(times 20 1 %f) <(times 20 2 %f); } >versions.csv
+    succeeds warmup --json --series versions.csv
+    expect_json '[.series[].name] == ["jdk17", "jdk21"]'
+}
+
+test_too_many_labels() {
+    fails_with 1 warmup "seq -f '%g: 1 ms' 3000 | tr 0-9 a-j | sed 's/b ms/1 ms/'"
+    expect_text err 'more than 200 labels'
 }
 
 run_tests "$@"

@@ -33,14 +33,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_assert_cmpint(write(fd, text->str, text->len), ==, text->len);
     g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", fd);
     Lab lab = {.policy = policy_default()};
-    g_autoptr(Warmup) warmup =
-        warmup_from_files(&lab, (char *[]){path, NULL}, formats[choice], NULL);
+    g_autoptr(Warmup) warmup = warmup_from_files(
+        &lab, (char *[]){path, data[0] & 128 ? path : NULL, NULL}, formats[choice], 0.03, NULL);
     close(fd);
     if (!warmup)
         return 0;
     g_autoptr(Report) report = report_new();
     explain_warmup(report, warmup);
-    explain_warmup_tiers(report, warmup);
     render_terminal(report, 0, (TerminalStyle){80}, g_string_truncate(text, 0));
     return 0;
 }

@@ -50,6 +50,9 @@ static void test_lines(void)
          "=1 2.5 4 0.007 0.008"},
         {"a b: 1 ms\nc:2 ms @99\na b: 3 ms\nc:4 ms @100\n", "a b=1 3;c=2 4"},
         {"run 1: 5 ms\nrun 2: 6 ms\nrun 3: 7 ms\n", "run=5 6 7"},
+        {"run 1: 5 ms\nrun 2: 6 ms\nrun 3: 7 ms\nrun 1: 2 ms\nrun 2: 3 ms\nrun 3: 4 ms\n",
+         "run=5 6 7;run=2 3 4"},
+        {"run 1: 5 ms\nrun 1: 6 ms\nrun 2: 7 ms\nrun 2: 8 ms\n", "run 1=5 6;run 2=7 8"},
         {"n=1: 5 ms\nn=2: 6 ms\nn=1: 7 ms\nn=2: 8 ms\n", "n=1=5 7;n=2=6 8"},
         {"12,345 ms\n1,5 ms\n1.000,5 ms\n", "=12.345 1.5 1000.5"},
         {"12,345 ms\n1,000.5 ms\n", "=12345 1000.5"},
@@ -66,6 +69,12 @@ static void test_lines(void)
         {"t=x 5 ms\n", "--pattern finds no number", {"t=(\\w+)"}},
         {jmh, "Carts.total (size = 10)=4 2;Carts.total (size = 10)=3.5 1.5"},
         {"Iteration   1: 2.0 ms/op\n", "=2", {"JMH"}},
+        {"Iteration   1: set up\n2.0 ms/op\nIteration   2: 9 MB/s\n3.0 ms/op\n", "=2 3", {"jmh"}},
+        {"Iteration   1: ≈ 10⁻⁷ s/op\n", "JMH gives only the order of magnitude", {"jmh"}},
+        {"# Benchmark mode: Throughput, ops/time\n# Benchmark: a.B.c\nIteration   1: 2 ops/ms\n"
+         "# Benchmark mode: Sampling time\n# Benchmark: a.B.c\nIteration   1: 3 ms/op\n",
+         "B.c=0.5;B.c [Sampling time]=3",
+         {"jmh"}},
         {benchmarkdotnet, "Carts.Total: DefaultJob=9 2 0.5"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {

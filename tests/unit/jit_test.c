@@ -65,6 +65,7 @@ static void test_names(void)
          "instance class [System.Runtime]System.Lazy`1<bool> [app] A.B`1[System.__Canon]::Get(!0)"
          "[QuickJitted]",
          "A.B`1[System.__Canon]::Get [QuickJitted]"},
+        {RUNTIME_DOTNET, "void [My App] P::Run()[PreJIT]", "P::Run [PreJIT]"},
         {RUNTIME_HOTSPOT, "int[] shop.Cart$Line.totals(java.lang.String, int)",
          "shop.Cart$Line::totals"},
         {RUNTIME_NODE, "JS:*parse /my app/main.js:13:18", "parse [TurboFan]"},

@@ -1,7 +1,8 @@
 /* Classes, verdicts and tiers of simulated processes. */
+#include "measure/simulated.h"
 #include "profile/recording.h"
-#include "stats/random.h"
-#include "study/hot_methods.h"
+#include "study/tier_blame.h"
+#include "study/warmup.h"
 
 #include <math.h>
 
@@ -242,6 +243,51 @@ static void test_luck_of_a_process_is_no_verdict(void)
     g_assert_cmpuint(noticed, >=, 95);
 }
 
+static double tenth_of_a_second(G_GNUC_UNUSED const Subject *subject, G_GNUC_UNUSED double now_s,
+                                G_GNUC_UNUSED gsl_rng *rng, G_GNUC_UNUSED void *data)
+{
+    return 0.1;
+}
+
+static Sampler silent;
+static gsl_rng *coin;
+
+/* One of two labels, by the toss of a coin, is 10% slower than the other in this process. */
+static bool print_lucky_labels(Sampler *self, Subject *subject, const Conditions *conditions,
+                               LaunchResult *result, GError **error)
+{
+    if (!silent.run(self, subject, conditions, result, error))
+        return false;
+    double luck = gsl_rng_uniform_int(coin, 2) ? 1.1 : 1 / 1.1;
+    result->output = g_string_new(NULL);
+    for (guint i = 0; i < STEADY_MIN_ITERATIONS; i++)
+        g_string_append_printf(result->output, "a: %.0f ns\nb: %.0f ns\n",
+                               gsl_ran_flat(coin, 2e6, 2.02e6),
+                               gsl_ran_flat(coin, 2e6, 2.02e6) * luck);
+    return true;
+}
+
+/* The whole study, which looks after each process and stops when it can. */
+static void test_lucky_labels_seldom_get_a_verdict(void)
+{
+    g_autoptr(Sampler) sampler = sampler_new_simulated(tenth_of_a_second, NULL, 1);
+    g_autoptr(gsl_rng) rng = coin = random_new(9);
+    g_autoptr(Recipe) recipe = recipe_new("labels");
+    g_autoptr(Subject) subject = subject_new(recipe, "labels", false, NULL);
+    silent = *sampler;
+    sampler->run = print_lucky_labels;
+    Lab lab = {sampler, rng, policy_default()};
+    lab.policy.max_time_s = g_test_thorough() ? 15 : 3;
+    guint wrong = 0, trials = g_test_thorough() ? 2000 : 100;
+    for (guint trial = 0; trial < trials; trial++) {
+        g_autoptr(Warmup) warmup = warmup_new(&lab, &subject, 1, (IterationFormat){0});
+        g_assert_true(warmup_measure(warmup, NULL));
+        wrong += verdict_differs(&g_array_index(warmup->contrasts, Contrast, 0).steady);
+    }
+    g_test_message("%u wrong in %u", wrong, trials);
+    g_assert_cmpuint(wrong, <=, 2 + trials / 50);
+}
+
 static void add_code(JitLog *log, const char *symbol, guint64 address, double ready_s)
 {
     JitCode *code = jit_log_add(log, symbol, -1);
@@ -284,7 +330,7 @@ static void test_tiers_are_joined_to_iterations(void)
     curve->methods = hot_methods_find(run, curve);
     g_assert_cmpuint(curve->methods->len, ==, 1);
     const HotMethod *method = curve_early_method(curve);
-    const Stint *stint = hot_method_costliest_stint(method, curve);
+    const Stint *stint = tier_blame(curve, run).stint;
     g_assert_cmpstr(method->name, ==, "P::Work");
     g_assert_cmpuint(method->stints->len, ==, 2);
     g_assert_cmpstr(stint->tier->name, ==, "OptimizedTier1OSR");
@@ -303,6 +349,13 @@ static void test_flat_before_the_last_tier(void)
     g_assert_cmpint(curve->steadiness->side.shape, ==, SHAPE_FLAT);
     g_assert_false(hot_method_last_stint(curve_late_method(curve))->tier->last);
     g_assert_true(isnan(curve_late_method(curve)->saved_s));
+
+    g_autoptr(Curve) before = simulate((Program){flat, 6, 60, 0.01}, rng);
+    Contrast contrast = {{before, curve}};
+    Policy policy = policy_default();
+    contrast_judge(&contrast, &policy);
+    g_assert_cmpint(contrast.early.word, ==, VERDICT_SLOWER);
+    g_assert_cmpint(contrast.steady.word, ==, VERDICT_INCONCLUSIVE);
 }
 
 int main(int argc, char **argv)
@@ -317,6 +370,7 @@ int main(int argc, char **argv)
     g_test_add_func("/warmup/overtaking", test_overtaking);
     g_test_add_func("/warmup/no-steady-verdict", test_no_steady_verdict_without_a_steady_state);
     g_test_add_func("/warmup/luck-is-no-verdict", test_luck_of_a_process_is_no_verdict);
+    g_test_add_func("/warmup/lucky-labels", test_lucky_labels_seldom_get_a_verdict);
     g_test_add_func("/warmup/tiers-are-joined", test_tiers_are_joined_to_iterations);
     g_test_add_func("/warmup/flat-before-the-last-tier", test_flat_before_the_last_tier);
     g_test_add_func("/warmup/short-runs", test_short_runs);
