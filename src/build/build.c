@@ -27,6 +27,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workspace, workspace_free)
 
 static void release_all(void)
 {
+    /* Newest first, so that the ends of a search, which resuming it needs, are evicted last. */
+    while (held->len)
+        g_ptr_array_remove_index(held, held->len - 1);
     g_clear_pointer(&held, g_ptr_array_unref);
     cache_trim();
 }
@@ -69,9 +72,8 @@ static bool claim_and_build(Workspace *workspace, GError **error)
         return false;
     workspace->tree = workspace_path(workspace, WORK_TREE);
     workspace->directory = g_canonicalize_filename(workspace->source->prefix, workspace->tree);
-    g_autofree char *manifest = workspace_path(workspace, WORK_MANIFEST);
-    return (workspace_restore(workspace, NULL) &&
-            manifest_holds(manifest, workspace->tree, true, &workspace->seconds)) ||
+    g_autofree char *manifest = workspace_path(workspace, CACHE_MANIFEST);
+    return (workspace_restore(workspace, NULL) && manifest_reuse(manifest, workspace->tree)) ||
            workspace_build(workspace, error);
 }
 
@@ -115,7 +117,6 @@ Subject *build_subject(const Recipe *recipe, const char *label, bool through_she
     Workspace *workspace = subject ? obtain(subject, error) : NULL;
     if (!workspace || !strays_check(workspace, subject, error))
         return NULL;
-    workspace->users++;
     subject->directory = g_strdup(workspace->directory);
     return g_steal_pointer(&subject);
 }
@@ -125,33 +126,17 @@ bool error_is_failed_build(const GError *error)
     return error && error->domain == BUILD_ERROR;
 }
 
-bool build_is_cached(const Recipe *recipe)
+char *build_key(const Recipe *recipe)
 {
     g_autoptr(Source) source = source_open(recipe->side, NULL);
-    if (!source)
-        return false;
     g_autoptr(Recipe) used = recipe_copy(recipe);
     keep_cargo_inside(used);
-    g_autofree char *key = key_for(used, source);
-    if (held_with_key(key))
-        return true;
+    return source ? key_for(used, source) : NULL;
+}
+
+bool build_is_current(const char *key)
+{
     g_autofree char *folder = cache_peek(key);
-    if (!folder)
-        return false;
-    g_autofree char *manifest = g_build_filename(folder, WORK_MANIFEST, NULL);
-    g_autofree char *tree = g_build_filename(folder, WORK_TREE, NULL);
-    return manifest_holds(manifest, tree, false, NULL);
-}
-
-double build_seconds(const Subject *subject)
-{
-    const Workspace *workspace = workspace_of(subject);
-    return workspace ? workspace->seconds : 0;
-}
-
-void build_release(const Subject *subject)
-{
-    Workspace *workspace = workspace_of(subject);
-    if (workspace && --workspace->users == 0)
-        g_ptr_array_remove(held, workspace);
+    g_autofree char *manifest = folder ? g_build_filename(folder, CACHE_MANIFEST, NULL) : NULL;
+    return manifest && manifest_is_current(manifest);
 }

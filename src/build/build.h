@@ -4,7 +4,7 @@
 #include "model/subject.h"
 
 /* A Subject that runs recipe->run in the copy; its --setup has not been run. The copy is ours
- * until we exit or call build_release(), and asking for it again costs next to nothing.
+ * until we exit, and asking for it again costs next to nothing.
  * With a `train` that is not blank, the build is profile-guided. */
 Subject *build_subject(const Recipe *recipe, const char *label, bool through_shell, GError **error);
 
@@ -12,11 +12,9 @@ Subject *build_subject(const Recipe *recipe, const char *label, bool through_she
  * unknown, a full disk or Ctrl-C. Its message has the side, the end of the log and its path. */
 bool error_is_failed_build(const GError *error);
 
-/* Whether build_subject() would have nothing to build. */
-bool build_is_cached(const Recipe *recipe);
+/* A digest of the Recipe's sources, commands and environment; NULL if the side cannot be read. */
+char *build_key(const Recipe *recipe);
 
-/* How long the Subject's build took when it was made; 0 if it was not built. */
-double build_seconds(const Subject *subject);
-
-/* Lets the cache evict the copy of a Subject that will not be run again. Optional. */
-void build_release(const Subject *subject);
+/* Whether the cache has the build with this key, and nothing that it is known to have read has
+ * changed since. */
+bool build_is_current(const char *key);

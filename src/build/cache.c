@@ -2,7 +2,7 @@
 
 #include "base/units.h"
 #include "build/disk.h"
-#include <errno.h>
+#include "build/protocol.h"
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/statvfs.h>
@@ -67,13 +67,23 @@ static char *slot_folder(const char *root, const char *key, int slot)
                            slot < 10 ? '0' + slot : 'a' + slot - 10);
 }
 
+static bool is_being_built(int folder_fd)
+{
+    int log = openat(folder_fd, BUILD_LOG, O_RDWR | O_CLOEXEC);
+    if (log < 0)
+        return false;
+    bool locked = flock(log, LOCK_EX | LOCK_NB) != 0;
+    close(log);
+    return locked;
+}
+
 /* The lock is on the folder itself, so it goes with the process however that ends. */
 static int lock_folder(const char *path)
 {
     int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     struct stat held, named;
     if (fd < 0 || (flock(fd, LOCK_EX | LOCK_NB) == 0 && fstat(fd, &held) == 0 &&
-                   stat(path, &named) == 0 && held.st_ino == named.st_ino))
+                   stat(path, &named) == 0 && held.st_ino == named.st_ino && !is_being_built(fd)))
         return fd;
     close(fd);
     return -1;
@@ -163,6 +173,12 @@ static bool is_fresh_result(const Tenant *tenant)
            !disk_has(tenant->folder, "tree");
 }
 
+/* Unless someone holds it, this is what a kill left. */
+static bool is_unfinished(const Tenant *tenant)
+{
+    return !disk_has(tenant->folder, SIZE_FILE) && !disk_has(tenant->folder, CACHE_MANIFEST);
+}
+
 static void evict(const char *folder)
 {
     int lock = lock_folder(folder);
@@ -191,7 +207,8 @@ void cache_trim(void)
         total += tenant->bytes;
         if (g_str_has_suffix(tenant->folder, "_"))
             tree_remove(tenant->folder);
-        else if (i >= MAX_ENTRIES || (total > limit && !is_fresh_result(tenant)))
+        else if (i >= MAX_ENTRIES || is_unfinished(tenant) ||
+                 (total > limit && !is_fresh_result(tenant)))
             evict(tenant->folder);
         g_free(tenant->folder);
     }

@@ -6,6 +6,8 @@
 
 enum { CACHE_KEY_LENGTH = 24 };
 
+#define CACHE_MANIFEST "manifest" /* an entry's last file to be written */
+
 typedef struct {
     char *folder;
     int lock;

@@ -91,12 +91,6 @@ char *file_stamp(const struct stat *status)
                            (long long)status->st_mtim.tv_sec, status->st_mtim.tv_nsec);
 }
 
-char *file_stamp_at(const char *path)
-{
-    struct stat status;
-    return stat(path, &status) == 0 ? file_stamp(&status) : g_strdup("missing");
-}
-
 GPtrArray *split_at_nuls(const char *text, size_t size)
 {
     GPtrArray *words = g_ptr_array_new_with_free_func(g_free);

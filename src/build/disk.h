@@ -32,8 +32,6 @@ const char *path_within(const char *path, const char *folder);
 
 /* "SIZE TIME", which changes whenever the file does. */
 char *file_stamp(const struct stat *status);
-/* The same by path, following links; "missing" if it is. */
-char *file_stamp_at(const char *path);
 
 /* The words of a list whose words each end with a NUL. */
 GPtrArray *split_at_nuls(const char *text, size_t size);

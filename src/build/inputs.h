@@ -1,20 +1,19 @@
-/* The files outside its copy that a build depended on. */
+/* What a build learnt from outside its folder, as the watcher in the shim recorded it. */
 #pragma once
 
 #include "base/error.h"
 
-typedef struct {
-    const char *folder; /* nothing under it counts */
-    const char *tree, *wrappers;
-    const char *commands; /* the text of the build and training commands */
-    GStrv environment;
-    gint64 started_us;
-} BuildTraces;
+/* Lists of a Sight, a path and its stamp. NULL if the build may have had other inputs. */
+GPtrArray *inputs_of(const char *folder);
 
-/* A set of paths: the compilers with their parts, the sources, headers and libraries that they
- * read, the targets of links that leave the copy, and the programs, files and folders that commands
- * name. */
-GHashTable *inputs_of(const BuildTraces *traces);
+/* Whether the build was ended because it would not work under the watcher. */
+bool inputs_were_given_up(const char *folder);
+
+/* One more such list. */
+GStrv input_as_it_is(const char *path);
+
+/* Whether the path of such a list still has its stamp. */
+bool input_holds(char *const *input);
 
 /* The words of Make rules, without their targets. */
 GPtrArray *rule_prerequisites(const char *rules);

@@ -67,20 +67,57 @@ static bool fail_unrelated(const char *good, const char *bad, const char *first,
     return fail(error, "'%s' is not an ancestor of '%s'; they share no history", good, bad);
 }
 
-GStrv lineage_between(const char *good, const char *bad, GError **error)
+static GStrv between_commits(const char *good, const char *bad, bool may_be_one, GError **error)
 {
     g_autofree char *first = git_resolve(NULL, good, error);
     g_autofree char *last = first ? git_resolve(NULL, bad, error) : NULL;
     g_auto(GStrv) line = last ? walk_back(first, last, error) : NULL;
-    if (!line || (!line[1] && !fail_unrelated(good, bad, first, last, error)))
+    if (!line || line[1] || (may_be_one && g_str_equal(first, last)) ||
+        fail_unrelated(good, bad, first, last, error))
+        return g_steal_pointer(&line);
+    return NULL;
+}
+
+bool is_working_tree(const char *id)
+{
+    return g_str_equal(id, WORKING_TREE);
+}
+
+GStrv lineage_between(const char *good, const char *bad, GError **error)
+{
+    if (is_working_tree(good) &&
+        !fail_usage(error, "the working tree comes after every commit, so '.' can only be BAD"))
         return NULL;
-    return g_steal_pointer(&line);
+    if (!is_working_tree(bad))
+        return between_commits(good, bad, false, error);
+    g_autofree char *changes = git_output(NULL, error, "status", "--porcelain", "-unormal",
+                                          "--ignore-submodules=none", NULL);
+    GStrv line = changes ? between_commits(good, "HEAD", *changes, error) : NULL;
+    if (!line || !*changes)
+        return line;
+    guint length = g_strv_length(line);
+    line = g_renew(char *, line, length + 2);
+    line[length] = g_strdup(WORKING_TREE);
+    line[length + 1] = NULL;
+    return line;
+}
+
+GStrv lineage_of_range(const char *range, GError **error)
+{
+    const char *dots = strstr(range, "..");
+    bool from_fork = dots[2] == '.';
+    const char *bad = dots[2 + from_fork] ? dots + 2 + from_fork : "HEAD";
+    g_autofree char *good = dots > range ? g_strndup(range, dots - range) : g_strdup("HEAD");
+    g_autofree char *fork = from_fork ? fork_point(good, bad) : NULL;
+    return lineage_between(fork ? fork : good, bad, error);
 }
 
 GPtrArray *lineage_branches(const char *parent, const char *commit, GError **error)
 {
     g_autofree char *all_parents = g_strconcat(commit, "^@", NULL);
-    g_autofree char *listing = git_output(NULL, error, "rev-parse", all_parents, NULL);
+    g_autofree char *listing = is_working_tree(commit)
+                                   ? g_strdup("")
+                                   : git_output(NULL, error, "rev-parse", all_parents, NULL);
     if (!listing)
         return NULL;
     g_autoptr(GPtrArray) branches = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
@@ -99,6 +136,8 @@ GPtrArray *lineage_branches(const char *parent, const char *commit, GError **err
 
 char *lineage_title(const char *commit)
 {
+    if (is_working_tree(commit))
+        return NULL;
     return git_output(NULL, NULL, "log", "-1", "--no-show-signature", "--encoding=UTF-8",
                       "--date=short", "--format=%s (%an, %ad)", commit, "--", NULL);
 }

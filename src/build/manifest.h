@@ -3,10 +3,12 @@
 
 #include "base/error.h"
 
-/* `inputs` is a set of paths outside `tree`. */
-bool manifest_write(const char *path, const char *tree, GHashTable *inputs, double seconds,
-                    GError **error);
+/* `inputs` are from inputs_of(); with NULL the build is never reused. */
+bool manifest_write(const char *path, const char *tree, const GPtrArray *inputs, GError **error);
 
-/* Whether the manifest exists and nothing that it lists has changed. If so and `tidy` is set,
- * removes what runs have added to the tree since. `seconds` may be NULL. */
-bool manifest_holds(const char *path, const char *tree, bool tidy, double *seconds);
+/* Whether the manifest exists, and none of the inputs that it knows of has changed. */
+bool manifest_is_current(const char *path);
+
+/* Whether it also knows them all, and the tree's files are as they were. If so, removes what runs
+ * have added to the tree since. */
+bool manifest_reuse(const char *path, const char *tree);

@@ -18,15 +18,21 @@
 
 /* Written by the shim. */
 #define WRAP_COMPILES "compiles" /* a journal: directory, compiler, family, arguments... */
-#define WRAP_READS "reads"       /* a journal: directory, format, text */
 #define WRAP_LINKS "links"       /* a folder for each link, which holds: */
 #define LINK_RECORD "record"     /* a journal of three: the facts below, environment, arguments */
 #define LINK_OUTPUT "output"     /* what it made */
 
 enum { LINK_DIRECTORY, LINK_OUTPUT_PATH, LINK_COMPILER, LINK_FACTS };
 
-#define READS_MAKE_RULE "make"
-#define READS_LINES "lines"
+/* `shim --watch FOLDER COMMAND...` runs a build, and notes what it learns outside the folder. */
+#define SHIM_WATCH "--watch"
+#define BUILD_SIGHTS "sights" /* a journal there: Sight, path, stamp; or one of these two words: \
+                               */
+#define SIGHTS_INCOMPLETE "incomplete"
+#define SIGHTS_GIVEN_UP "given up"
+/* The watched build's output, in that folder. It is locked until the last of the build's processes
+ * has ended, which after a kill is a moment later than whyslower. */
+#define BUILD_LOG "build.log"
 
 static inline bool is_source_name(const char *word)
 {

@@ -1,10 +1,9 @@
 #include "build/toolchain.h"
 
-#include "build/disk.h"
+#include "base/processor.h"
 
-#define TOOL_NAME(names) "^([\\w.]+-){0,4}(" names ")(-[\\d.]+)?$"
-#define COMPILERS "cc|c\\+\\+|gcc|g\\+\\+|gfortran|clang|clang\\+\\+"
-#define OTHER_TOOLS "as|ar|ld|ld\\.\\w+|mold|g?make|cmake|meson|ninja|cargo|rustc|go|javac"
+#define COMPILER_NAME \
+    "^([\\w.]+-){0,4}(cc|c\\+\\+|gcc|g\\+\\+|gfortran|clang|clang\\+\\+)(-[\\d.]+)?$"
 
 /* A Makefile can read any variable, so all count but those known to describe only the terminal,
  * the login or the CI job. */
@@ -36,77 +35,36 @@ GStrv environment_with(char *const *changes)
 bool is_compiler_name(const char *name)
 {
     static GRegex *compiled;
-    return matches(&compiled, TOOL_NAME(COMPILERS), name);
+    return matches(&compiled, COMPILER_NAME, name);
 }
 
-static bool is_program(const char *path)
-{
-    return g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
-           g_file_test(path, G_FILE_TEST_IS_EXECUTABLE);
-}
-
-static GStrv path_folders(GStrv environment)
+const char *environment_path(GStrv environment)
 {
     const char *path = g_environ_getenv(environment, "PATH");
-    return g_strsplit(path ? path : "/usr/local/bin:/usr/bin:/bin", ":", 0);
+    return path ? path : "/usr/local/bin:/usr/bin:/bin";
 }
 
-char *toolchain_find(GStrv environment, const char *name)
+GPtrArray *toolchain_compilers(GStrv environment)
 {
-    g_auto(GStrv) folders = path_folders(environment);
-    for (char **folder = folders; *folder; folder++) {
-        g_autofree char *path = g_build_filename(*folder, name, NULL);
-        if (**folder == '/' && is_program(path))
-            return g_steal_pointer(&path);
-    }
-    return NULL;
-}
-
-GHashTable *toolchain_programs(GStrv environment)
-{
-    static GRegex *compiled;
-    GHashTable *programs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    g_auto(GStrv) folders = path_folders(environment);
+    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+    g_auto(GStrv) folders = g_strsplit(environment_path(environment), ":", 0);
     for (char **folder = folders; *folder; folder++) {
         g_autoptr(GDir) listing = **folder == '/' ? g_dir_open(*folder, 0, NULL) : NULL;
         for (const char *name; listing && (name = g_dir_read_name(listing));) {
-            if (!matches(&compiled, TOOL_NAME(COMPILERS "|" OTHER_TOOLS), name))
-                continue;
-            g_autofree char *path = g_build_filename(*folder, name, NULL);
-            if (!g_hash_table_contains(programs, name) && is_program(path))
-                g_hash_table_insert(programs, g_strdup(name), g_steal_pointer(&path));
+            g_autofree char *path =
+                is_compiler_name(name) ? g_build_filename(*folder, name, NULL) : NULL;
+            if (path && g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
+                g_file_test(path, G_FILE_TEST_IS_EXECUTABLE))
+                g_ptr_array_add(names, g_strdup(name));
         }
     }
-    return programs;
+    return names;
 }
 
 void digest_add(GChecksum *digest, const char *text)
 {
     text = text ? text : "";
     g_checksum_update(digest, (const guchar *)text, strlen(text) + 1);
-}
-
-static void digest_file(GChecksum *digest, const char *path)
-{
-    g_autofree char *stamp = file_stamp_at(path);
-    digest_add(digest, path);
-    digest_add(digest, stamp);
-}
-
-/* These choose the Rust toolchain and its flags, behind programs that never change. */
-static void digest_rust_settings(GChecksum *digest, GStrv environment)
-{
-    static const char *const files[][3] = {{"RUSTUP_HOME", ".rustup", "settings.toml"},
-                                           {"RUSTUP_HOME", ".rustup", "update-hashes"},
-                                           {"CARGO_HOME", ".cargo", "config.toml"},
-                                           {"CARGO_HOME", ".cargo", "config"}};
-    for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
-        const char *home = g_environ_getenv(environment, files[i][0]);
-        g_autofree char *path =
-            home ? g_build_filename(home, files[i][2], NULL)
-                 : g_build_filename(g_get_home_dir(), files[i][1], files[i][2], NULL);
-        digest_file(digest, path);
-    }
 }
 
 void toolchain_digest(GChecksum *digest, GStrv environment)
@@ -118,10 +76,7 @@ void toolchain_digest(GChecksum *digest, GStrv environment)
             variables = g_list_insert_sorted(variables, *variable, (GCompareFunc)strcmp);
     for (GList *variable = variables; variable; variable = variable->next)
         digest_add(digest, variable->data);
-
-    g_autoptr(GHashTable) programs = toolchain_programs(environment);
-    g_autoptr(GList) paths = g_list_sort(g_hash_table_get_values(programs), (GCompareFunc)strcmp);
-    for (GList *path = paths; path; path = path->next)
-        digest_file(digest, path->data);
-    digest_rust_settings(digest, environment);
+    /* For -march=native, where several machines share a home folder. */
+    g_autofree char *processor = processor_model();
+    digest_add(digest, processor);
 }

@@ -10,13 +10,13 @@ GStrv environment_with(char *const *changes);
 /* Whether a file name is that of GCC's or Clang's driver: cc, g++-12, aarch64-linux-gnu-gcc. */
 bool is_compiler_name(const char *name);
 
-/* Maps the name of each compiler, linker and build tool in the environment's PATH to its path. */
-GHashTable *toolchain_programs(GStrv environment);
+/* Its PATH, or the shell's default. */
+const char *environment_path(GStrv environment);
 
-/* The path of a program, or NULL. */
-char *toolchain_find(GStrv environment, const char *name);
+/* The names of the compilers in that PATH. Some may be there twice. */
+GPtrArray *toolchain_compilers(GStrv environment);
 
-/* Adds whatever about the environment and its tools could change a build. */
+/* Adds what could change a build without being in any file. */
 void toolchain_digest(GChecksum *digest, GStrv environment);
 
 /* Adds `text` so that it cannot run into the next. NULL counts as empty. */

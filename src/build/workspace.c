@@ -4,7 +4,7 @@
 #include "build/git.h"
 #include "build/inputs.h"
 #include "build/manifest.h"
-#include "build/toolchain.h"
+#include "build/protocol.h"
 #include "build/training.h"
 #include "build/wrappers.h"
 
@@ -58,7 +58,7 @@ bool workspace_run(Workspace *workspace, const Pass *pass, GError **error)
     g_auto(GStrv) argv =
         recipe_shell_argv(recipe, pass->command ? pass->command : recipe->build, error);
     g_auto(GStrv) env = build_environment(workspace);
-    g_autofree char *log = workspace_path(workspace, WORK_LOG);
+    g_autofree char *log = workspace_path(workspace, BUILD_LOG);
     g_autofree char *title = g_strdup_printf("the %s of %s", pass->what, workspace->name);
     WrappedBuild build = {.folder = wrappers,
                           .title = title,
@@ -68,7 +68,8 @@ bool workspace_run(Workspace *workspace, const Pass *pass, GError **error)
                           .gcc_flags = pass->gcc_flags,
                           .clang_flags = pass->clang_flags,
                           .log = log,
-                          .keep_links = true};
+                          .keep_links = true,
+                          .watched_folder = workspace->watched ? workspace->entry.folder : NULL};
     if (argv && wrappers_run(&build, error))
         return true;
     mention_absent_submodules(workspace->source, error);
@@ -88,43 +89,51 @@ static bool run_final(Workspace *workspace, Pass pass, const char **more, GError
     return workspace_run(workspace, &pass, error);
 }
 
-static bool write_manifest(const Workspace *workspace, gint64 started_us, GError **error)
+static bool write_manifest(const Workspace *workspace, GError **error)
 {
-    const Recipe *recipe = workspace->recipe;
-    g_autofree char *wrappers = workspace_path(workspace, WORK_WRAPPERS);
-    g_autofree char *commands = g_strjoin("\n", recipe->build, recipe->train, NULL);
-    g_auto(GStrv) environment = environment_with(recipe->env);
-    g_autoptr(GHashTable) inputs = inputs_of(&(BuildTraces){
-        workspace->entry.folder, workspace->tree, wrappers, commands, environment, started_us});
-    /* The same revision makes another copy once these are checked out, so it is not reused. */
-    for (guint i = 0; i < workspace->source->absent->len; i++)
-        g_hash_table_add(inputs,
-                         g_build_filename(workspace->source->root,
-                                          workspace->source->absent->pdata[i], ".git", NULL));
-    g_autofree char *path = workspace_path(workspace, WORK_MANIFEST);
-    return manifest_write(path, workspace->tree, inputs, workspace->seconds, error);
+    g_autoptr(GPtrArray) inputs = workspace->watched ? inputs_of(workspace->entry.folder) : NULL;
+    /* The same revision makes another copy once these are checked out. */
+    for (guint i = 0; inputs && i < workspace->source->absent->len; i++) {
+        g_autofree char *marker = g_build_filename(
+            workspace->source->root, workspace->source->absent->pdata[i], ".git", NULL);
+        g_ptr_array_add(inputs, input_as_it_is(marker));
+    }
+    disk_remove(workspace->entry.folder, BUILD_SIGHTS);
+    g_autofree char *path = workspace_path(workspace, CACHE_MANIFEST);
+    return manifest_write(path, workspace->tree, inputs, error);
 }
 
 static void clear_folder(const Workspace *workspace, const char *spared)
 {
-    disk_remove(workspace->entry.folder, WORK_MANIFEST);
+    disk_remove(workspace->entry.folder, CACHE_MANIFEST);
     g_autoptr(GDir) listing = g_dir_open(workspace->entry.folder, 0, NULL);
     for (const char *name; listing && (name = g_dir_read_name(listing));)
         if (g_strcmp0(name, spared) != 0)
             disk_remove(workspace->entry.folder, name);
 }
 
+static bool run_passes(Workspace *workspace, GError **error)
+{
+    return (!recipe_trains(workspace->recipe) || training_run(workspace, error)) &&
+           run_final(workspace, (Pass){.what = "build", .wrappers = WORK_WRAPPERS},
+                     (const char *[]){NULL}, error);
+}
+
 bool workspace_build(Workspace *workspace, GError **error)
 {
-    gint64 started_us = g_get_real_time();
     clear_folder(workspace, NULL);
-    bool ok = (!recipe_trains(workspace->recipe) || training_run(workspace, error)) &&
-              run_final(workspace, (Pass){.what = "build", .wrappers = WORK_WRAPPERS},
-                        (const char *[]){NULL}, error);
-    workspace->seconds = (g_get_real_time() - started_us) / 1e6;
-    ok = ok && write_manifest(workspace, started_us, error);
+    workspace->watched = true;
+    bool ok = run_passes(workspace, error);
+    if (inputs_were_given_up(workspace->entry.folder)) {
+        g_clear_error(error);
+        workspace->watched = false;
+        disk_remove(workspace->entry.folder, WORK_PROFILE);
+        ok = run_passes(workspace, error);
+    }
+    ok = ok && write_manifest(workspace, error);
+    workspace->watched = false;
     if (!ok)
-        clear_folder(workspace, WORK_LOG);
+        clear_folder(workspace, BUILD_LOG);
     cache_account(&workspace->entry);
     return ok;
 }

@@ -6,11 +6,9 @@
 #include "model/subject.h"
 
 /* What the folder holds. */
-#define WORK_TREE "tree"         /* the copy, built with the project's own flags */
-#define WORK_WRAPPERS "wrap"     /* the records of that build */
-#define WORK_MANIFEST "manifest" /* written last */
-#define WORK_SOURCE "source"     /* a directory's files, before any build */
-#define WORK_LOG "build.log"
+#define WORK_TREE "tree"     /* the copy, built with the project's own flags */
+#define WORK_WRAPPERS "wrap" /* the records of that build */
+#define WORK_SOURCE "source" /* a directory's files, before any build */
 #define WORK_PROFILE "profile"
 #define WORK_SPLIT_TREE "split-tree" /* built again, with a section for each function */
 #define WORK_SPLIT_WRAPPERS "split-wrap"
@@ -26,8 +24,7 @@ typedef struct {
     char *name;      /* for messages: "OLD (v1.2)" */
     char *tree;      /* the path of WORK_TREE */
     char *directory; /* where commands run */
-    double seconds;
-    guint users;
+    bool watched;    /* whether passes now run under the watcher */
 } Workspace;
 
 /* The one that a Subject from build_subject() runs in, or NULL. */

@@ -49,11 +49,9 @@ static bool add_stand_in(const char *folder, const char *group, const char *name
 
 static bool add_compilers(const char *folder, GStrv environment, GError **error)
 {
-    g_autoptr(GHashTable) programs = toolchain_programs(environment);
-    g_autoptr(GList) names = g_hash_table_get_keys(programs);
-    for (GList *name = names; name; name = name->next)
-        if (is_compiler_name(name->data) &&
-            !add_stand_in(folder, WRAP_COMPILERS, name->data, error))
+    g_autoptr(GPtrArray) names = toolchain_compilers(environment);
+    for (guint i = 0; i < names->len; i++)
+        if (!add_stand_in(folder, WRAP_COMPILERS, names->pdata[i], error))
             return false;
     return true;
 }
@@ -92,11 +90,10 @@ static bool install(const WrappedBuild *build, GPtrArray *changes, GError **erro
 {
     const char *folder = build->folder;
     g_auto(GStrv) environment = environment_with(build->env);
-    const char *path = g_environ_getenv(environment, "PATH");
     for (char *const *change = build->env; change && *change; change++)
         g_ptr_array_add(changes, g_strdup(*change));
     g_ptr_array_add(changes, g_strdup_printf("PATH=%s/" WRAP_COMPILERS ":%s", folder,
-                                             path ? path : "/usr/local/bin:/usr/bin:/bin"));
+                                             environment_path(environment)));
     g_ptr_array_add(changes, g_strdup_printf("TMPDIR=%s/" WRAP_TEMPORARY, folder));
     g_ptr_array_add(changes, g_strdup_printf("WHYSLOWER_WRAP=%s/" WRAP_SHIM, folder));
     /* A compiler cache in front of the shim would know neither the compiler nor our flags. */
@@ -137,10 +134,16 @@ static void show_progress(const WrappedBuild *build, gint64 started_us)
                   line);
 }
 
-static bool run_watched(const WrappedBuild *build, char *const *env, LaunchResult *result,
-                        GError **error)
+static bool run_logged(const WrappedBuild *build, char *const *env, LaunchResult *result,
+                       GError **error)
 {
-    Launch launch = {.argv = build->argv,
+    g_autofree char *shim = g_build_filename(build->folder, WRAP_SHIM, NULL);
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    if (build->watched_folder)
+        g_strv_builder_add_many(words, shim, SHIM_WATCH, build->watched_folder, NULL);
+    g_strv_builder_addv(words, (const char **)build->argv);
+    g_auto(GStrv) argv = g_strv_builder_end(words);
+    Launch launch = {.argv = argv,
                      .env = env,
                      .directory = build->directory,
                      .output = OUTPUT_LOG,
@@ -183,7 +186,7 @@ bool wrappers_run(const WrappedBuild *build, GError **error)
         return false;
     g_ptr_array_add(changes, NULL);
     g_auto(LaunchResult) result = {0};
-    bool ok = run_watched(build, (char **)changes->pdata, &result, error);
+    bool ok = run_logged(build, (char **)changes->pdata, &result, error);
     if (ok && result.observation.exit_code != 0)
         ok = refuse_failure(build, result.observation.exit_code, error);
     /* Build files may remember the stand-ins, which from now on just run the compilers. */

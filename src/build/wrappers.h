@@ -6,15 +6,16 @@
 #include "base/error.h"
 
 typedef struct {
-    const char *folder;       /* ours to fill, by absolute path; the records end up here */
-    const char *title;        /* for progress and errors: "The build of OLD" */
-    char *const *argv;        /* {"/bin/sh", "-c", COMMAND, NULL}, or from recipe_shell_argv() */
-    const char *directory;    /* where it runs, or NULL */
-    char *const *env;         /* as in Launch, or NULL */
-    char *const *gcc_flags;   /* appended to each GCC command that compiles or links, or NULL */
-    char *const *clang_flags; /* the same for Clang */
-    const char *log;          /* both outputs are appended to this file */
-    bool keep_links;          /* keep what each link read, so that it can be repeated */
+    const char *folder;         /* ours to fill, by absolute path; the records end up here */
+    const char *title;          /* for progress and errors: "The build of OLD" */
+    char *const *argv;          /* {"/bin/sh", "-c", COMMAND, NULL}, or from recipe_shell_argv() */
+    const char *directory;      /* where it runs, or NULL */
+    char *const *env;           /* as in Launch, or NULL */
+    char *const *gcc_flags;     /* appended to each GCC command that compiles or links, or NULL */
+    char *const *clang_flags;   /* the same for Clang */
+    const char *log;            /* both outputs are appended to this file */
+    bool keep_links;            /* keep what each link read, so that it can be repeated */
+    const char *watched_folder; /* or NULL; see inputs_of() */
 } WrappedBuild;
 
 /* A command that exits with an error gives one that error_is_failed_build() accepts. */

@@ -1,5 +1,6 @@
 #include "base/progress.h"
 #include "build/lineage.h"
+#include "cli/bisect_range.h"
 #include "cli/investigate.h"
 #include "cli/layouts.h"
 #include "cli/resume.h"
@@ -20,28 +21,6 @@ static const OptionGroup bisect_options = {
         {"first-parent", 0, OPTION_FLAG, NULL, "Name a merge instead of following its branch"},
         {"restart", 0, OPTION_FLAG, NULL, "Forget what an interrupted search had measured"},
         {0}}};
-
-typedef struct {
-    GStrv ids;
-    const Recipe *pattern;
-    bool substitutes; /* an id replaces {version}; otherwise it is the side */
-    Lineup lineup;
-} Range;
-
-static Recipe *recipe_at(void *data, const char *id)
-{
-    const Range *range = data;
-    Recipe *recipe = recipe_copy(range->pattern);
-    if (range->substitutes) {
-        recipe_substitute(recipe, "version", id);
-    } else {
-        g_free(recipe->side);
-        recipe->side = g_strdup(id);
-    }
-    g_free(recipe->name);
-    recipe->name = lineup_name(&range->lineup, id);
-    return recipe;
-}
 
 static GPtrArray *list_branches(void *data, const char *parent, const char *commit, GError **error)
 {
@@ -102,10 +81,12 @@ static bool explain_culprits(Invocation *invocation, const Bisection *bisection,
 static bool bisect(Invocation *invocation, Trials *trials, void *data, GError **error)
 {
     Range *range = data;
-    g_autoptr(Recipe) good = recipe_at(range, range->ids[0]);
     const char *last = range->ids[g_strv_length(range->ids) - 1];
-    g_autoptr(Recipe) bad = recipe_at(range, last);
-    g_autoptr(Journal) journal = resume_start(invocation, trials, (Recipe *[]){good, bad});
+    g_autoptr(GPtrArray) recipes = recipes_new();
+    for (char **id = range->ids; *id; id++)
+        if (range->lineup.versions || id == range->ids || *id == last)
+            g_ptr_array_add(recipes, range_recipe(range, *id));
+    g_autoptr(Journal) journal = resume_start(invocation, trials, recipes);
     g_autoptr(Bisection) bisection =
         bisection_new(trials, range->ids, read_plan(invocation->arguments, range));
     progress_set_context("Checking that the ends differ");
@@ -122,91 +103,11 @@ static bool bisect(Invocation *invocation, Trials *trials, void *data, GError **
     return ok;
 }
 
-static bool find_version(GPtrArray *versions, const char *version, guint *index, GError **error)
-{
-    return g_ptr_array_find_with_equal_func(versions, version, g_str_equal, index) ||
-           fail_usage(error, "'%s' is not one of --versions", version);
-}
-
-/* The list, or the part of it that two operands mark out. */
-static GStrv read_versions(const Invocation *invocation, GError **error)
-{
-    g_auto(GStrv) words =
-        g_strsplit_set(arguments_text(invocation->arguments, "versions"), ",\n", -1);
-    g_autoptr(GPtrArray) versions = g_ptr_array_new();
-    for (char **word = words; *word; word++) {
-        if (!*g_strstrip(*word))
-            continue;
-        if (find_version(versions, *word, NULL, NULL) &&
-            !fail_usage(error, "--versions has '%s' twice", *word))
-            return NULL;
-        g_ptr_array_add(versions, *word);
-    }
-    guint first = 0, last = versions->len ? versions->len - 1 : 0;
-    if (invocation->operand_count &&
-        (!find_version(versions, invocation->operands[0], &first, error) ||
-         !find_version(versions, invocation->operands[1], &last, error)))
-        return NULL;
-    if (first >= last && !fail_usage(error, "--versions needs at least two versions, oldest first"))
-        return NULL;
-    GStrv ids = g_new0(char *, last - first + 2);
-    for (guint i = first; i <= last; i++)
-        ids[i - first] = g_strdup(versions->pdata[i]);
-    return ids;
-}
-
-static bool check_usage(const Invocation *invocation, GError **error)
-{
-    const Arguments *arguments = invocation->arguments;
-    bool versions = arguments_given(arguments, "versions");
-    if (invocation->operand_count == 1 || (!versions && !invocation->operand_count))
-        return fail_usage(error, "bisect needs two revisions, GOOD and BAD, or --versions");
-    if (!versions && !arguments_given(arguments, "run"))
-        return fail_usage(error, "bisect needs --run, the command to time, and usually --build");
-    return layouts_check_options(invocation, error);
-}
-
-/* Without --build, a commit is only checked out, and a version is run from the current folder. */
-static GPtrArray *read_pattern(const Invocation *invocation, GError **error)
-{
-    const Arguments *arguments = invocation->arguments;
-    bool versions = arguments_given(arguments, "versions");
-    bool builds = arguments_given(arguments, "build");
-    char *run = (char *)arguments_text(arguments, "run");
-    g_autoptr(GPtrArray) patterns = invocation_recipes(invocation,
-                                                       (char *[]){builds ? "."
-                                                                  : run  ? run
-                                                                         : "{version}",
-                                                                  NULL},
-                                                       error);
-    if (!patterns)
-        return NULL;
-    Recipe *pattern = patterns->pdata[0];
-    if (!builds && !versions)
-        pattern->build = g_strdup("true");
-    if (!builds && versions && !recipes_mention(patterns, "version") &&
-        !fail_usage(error, "{version} is unused: put it in --run or --env"))
-        return NULL;
-    return g_steal_pointer(&patterns);
-}
-
 static bool run_bisect(Invocation *invocation, GError **error)
 {
-    g_autoptr(GPtrArray) patterns =
-        check_usage(invocation, error) ? read_pattern(invocation, error) : NULL;
-    if (!patterns)
-        return false;
-    bool versions = arguments_given(invocation->arguments, "versions");
-    char **ends = invocation->operands;
-    g_auto(GStrv) ids =
-        versions ? read_versions(invocation, error) : lineage_between(ends[0], ends[1], error);
-    Range range = {ids,
-                   patterns->pdata[0],
-                   versions && recipes_mention(patterns, "version"),
-                   {versions, versions ? NULL : lineage_title}};
-    for (char **id = ids; range.substitutes && id && *id; id++)
-        g_ptr_array_add(patterns, recipe_at(&range, *id));
-    return ids && invocation_search(invocation, patterns, recipe_at, bisect, &range, error);
+    g_auto(Range) range = {0};
+    return layouts_check_options(invocation, error) && range_read(invocation, &range, error) &&
+           invocation_search(invocation, range.patterns, range_recipe, bisect, &range, error);
 }
 
 const Command command_bisect = {
@@ -220,9 +121,11 @@ const Command command_bisect = {
         "and measures whichever pair tells most for its time. Each culprit is confirmed against "
         "its parent on fresh runs, and explained. Several changes, a gradual slide, merges and "
         "commits that do not build are all handled. Builds happen in private copies.\n\n"
+        "The range may also be written GOOD..BAD, or GOOD.. to end at HEAD. With . as BAD, "
+        "uncommitted changes count as one more commit after HEAD.\n\n"
         "After Ctrl-C or a kill, the same command resumes the search.",
     .examples = "whyslower bisect --build make --run ./bench v1.0 main\n"
-                "whyslower bisect --all --build make --run ./bench main~200 main\n"
+                "whyslower bisect --all --build make --run ./bench main~200..main\n"
                 "whyslower bisect --versions 3.9,3.10,3.11,3.12 --run 'python{version} bench.py'",
     .groups = {&build_options, &bisect_options, &verdict_options, &measure_options, &run_options,
                &causes_options, &layout_options, &remote_options},

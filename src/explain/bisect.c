@@ -1,5 +1,6 @@
 #include "explain/bisect.h"
 
+#include "build/lineage.h"
 #include "explain/compare.h"
 #include "explain/search.h"
 #include "explain/verdict.h"
@@ -14,7 +15,9 @@ static const char *noun(const Lineup *lineup)
 
 char *lineup_name(const Lineup *lineup, const char *id)
 {
-    return lineup->versions ? g_strdup(id) : g_strndup(id, 10);
+    if (lineup->versions)
+        return g_strdup(id);
+    return is_working_tree(id) ? g_strdup("working tree") : g_strndup(id, 10);
 }
 
 static char *name_at(const Lineup *lineup, const Shift *shift, guint position)
@@ -62,7 +65,11 @@ static void explain_shift(Report *report, const Shift *shift, const Lineup *line
     g_autofree char *phrase = shift->test ? test_phrase(shift->test) : NULL;
     Tone tone = shift->change > 0 ? TONE_BAD : TONE_GOOD;
     Label probability = format_probability(shift->probability);
-    if (shift->kind == SHIFT_COMMIT)
+    if (shift->kind == SHIFT_COMMIT && !lineup->versions &&
+        is_working_tree(shift_commit(shift, shift->to)->id))
+        report_answer(report, tone, "The uncommitted changes made it %s (probability %s).", phrase,
+                      probability.text);
+    else if (shift->kind == SHIFT_COMMIT)
         report_answer(report, tone, "%s `%s` made it %s (probability %s).",
                       lineup->versions ? "Version" : "Commit", name, phrase, probability.text);
     else if (shift->kind == SHIFT_RANGE)

@@ -97,6 +97,26 @@ test_follows_a_merge() {
     expect_culprits slow
 }
 
+test_ranges_and_the_working_tree() {
+    new_repository
+    git checkout -q -b other && touch file && commit elsewhere && git checkout -q main
+    echo 300 >main.pages && commit slow
+    local range
+    for range in good..slow good.. elsewhere...main; do
+        succeeds bisect "${search[@]}" $range --json
+        expect_culprits slow
+    done
+    fails_with 1 bisect "${search[@]}" HEAD .
+    expect_text err 'the same commit'
+    fails_with 2 bisect "${search[@]}" . HEAD
+    fails_with 2 bisect "${search[@]}" good
+
+    echo 600 >new.pages
+    succeeds bisect "${search[@]}" good . --export-json ../result.json
+    expect_text out 'The uncommitted changes made it'
+    expect_json "[.culprits[].commit] == [\"$(git rev-parse slow)\", \".\"]" ../result.json
+}
+
 test_resumes_after_a_signal() {
     new_repository
     commit a b c
@@ -120,7 +140,7 @@ test_resumes_after_a_signal() {
     expect_equal "$(find "$XDG_CACHE_HOME" -name '*.jsonl')" ''
 }
 
-test_a_changed_environment_is_not_resumed() {
+test_a_changed_environment_or_working_tree_is_not_resumed() {
     new_repository
     echo 300 >main.pages && commit bad
     search+=(--prepare "echo >>$PWD/../count; [ \$(wc -l <$PWD/../count) != 7 ]")
@@ -128,6 +148,12 @@ test_a_changed_environment_is_not_resumed() {
     CFLAGS=-O3 succeeds bisect "${search[@]}" good bad --json
     expect_culprits bad
     expect_json '.effort.resumed_pairs == 0 and any(.notes[]; test("not resumed"))'
+
+    rm ../count && echo 100 >main.pages
+    fails_with 1 bisect "${search[@]}" bad .
+    echo 900 >main.pages
+    succeeds bisect "${search[@]}" bad . --json
+    expect_json '.effort.resumed_pairs == 0 and .culprits[0].ratio > 1'
 }
 
 test_versions() {

@@ -89,6 +89,58 @@ test_outside_files_count_however_they_are_named() {
     done
 }
 
+test_outside_files_count_that_only_a_makefile_reads() {
+    mkdir -p outside/a outside/b project
+    local outside=$PWD/outside
+    cd project && printf 'out\nerr\n' >.gitignore
+    echo 'SET = 1' >"$outside/settings.mk"
+    echo 2 | tee "$outside/a/file" "$outside/linked" >/dev/null && echo 3 >"$outside/b/file"
+    ln -s a "$outside/current"
+    cat >Makefile <<END
+include $outside/settings.mk
+-include $outside/a/later.mk
+all:
+	ln -s $outside away && cp away/linked . && rm away
+	cat \$(realpath $outside/current)/file >>linked
+	echo \$(SET) \$\$(cat linked) >made
+END
+    made() { prints "$(counted make)" 'cat made' . .; }
+    expect_equal "$(made) $(made) $(builds)" "1 2 2 1 2 2 1"
+    echo 'SET = 4' >"$outside/settings.mk"
+    expect_equal "$(made)" "4 2 2"
+    echo 'SET = 5' >"$outside/a/later.mk"
+    expect_equal "$(made)" "5 2 2"
+    echo 6 >"$outside/linked"
+    expect_equal "$(made)" "5 6 2"
+    ln -sfn b "$outside/current"
+    expect_equal "$(made) $(made) $(builds)" "5 6 3 5 6 3 5"
+}
+
+test_a_build_with_unseen_inputs_is_not_reused() {
+    mkdir project && cd project && printf 'out\nerr\n' >.gitignore
+    cat >deeds.c <<'END'
+#include <sys/ptrace.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+int main(int argc, char **argv)
+{
+    struct sockaddr_un own = {AF_UNIX, "socket"};
+    int server = socket(AF_UNIX, SOCK_STREAM, 0), client = socket(AF_UNIX, SOCK_STREAM, 0);
+    if (argc > 1)
+        return ptrace(PTRACE_TRACEME, 0, 0, 0) != 0;
+    return bind(server, (void *)&own, sizeof own) || listen(server, 1) ||
+           connect(client, (void *)&own, sizeof own);
+}
+END
+    cc deeds.c -o deeds
+    local deed n=0
+    for deed in ./deeds './deeds trace'; do
+        succeeds compare -r 1 --build "$deed && $(counted true)" --run true . .
+        succeeds compare -r 1 --build "$deed && $(counted true)" --run true . .
+        expect_equal "$(builds)" $((n += 2))
+    done
+}
+
 test_a_plain_directory_keeps_its_empty_folders() {
     mkdir -p plain/obj/deep && echo 1 >plain/file
     expect_equal "$(prints 'cp file obj/deep/' 'cat obj/deep/file' plain plain)" 1

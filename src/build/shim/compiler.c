@@ -1,17 +1,15 @@
-/* Runs the real compiler with our flags, and records what it compiled and read. */
+/* Runs the real compiler with our flags, and records what it compiled. */
 #include "build/shim/shim.h"
 
-#include <sys/mman.h>
 #include <unistd.h>
 
 /* What a command line asks for. */
 typedef struct {
     bool has_source, has_input;
-    bool stops_early;      /* before the link */
-    bool makes_no_code;    /* it only preprocesses or checks */
-    const char *rule_file; /* where -MD writes, or NULL */
-    const char *linker;    /* a name or a path */
-    Words search;          /* the options that decide where the linker is found */
+    bool stops_early;   /* before the link */
+    bool makes_no_code; /* it only preprocesses or checks */
+    const char *linker; /* a name or a path */
+    Words search;       /* the options that decide where the linker is found */
 } Request;
 
 static void read_linker_option(Request *request, char *const *word)
@@ -27,31 +25,9 @@ static void read_linker_option(Request *request, char *const *word)
         words_add(&request->search, word[1]);
 }
 
-static const char *rule_file_of(const Words *words)
-{
-    const char *named = NULL, *output = NULL, *source = NULL, *value;
-    bool asked = false;
-    for (char **word = words->at; word && *word; word++) {
-        asked |= is(*word, "-MD") || is(*word, "-MMD");
-        if ((value = after(*word, "-Wp,-MD,")) || (value = after(*word, "-Wp,-MMD,")))
-            return strndup(value, strcspn(value, ","));
-        if ((value = after(*word, "-MF")))
-            named = *value ? value : word[1];
-        else if ((value = after(*word, "-o")))
-            output = *value ? value : word[1];
-        else if (is_source_name(*word))
-            source = basename(*word);
-    }
-    const char *stem = output ? output : source;
-    if (!asked || named || !stem)
-        return asked ? named : NULL;
-    const char *dot = strrchr(basename(stem), '.');
-    return format("%.*s.d", (int)(dot ? (size_t)(dot - stem) : strlen(stem)), stem);
-}
-
 static Request read_request(const Words *words)
 {
-    Request request = {.linker = "ld", .rule_file = rule_file_of(words)};
+    Request request = {.linker = "ld"};
     for (char **word = words->at; word && *word; word++) {
         request.has_source |= is_source_name(*word);
         request.has_input |= is(*word, "-") || (**word != '-' && access(*word, F_OK) == 0);
@@ -91,19 +67,6 @@ static char *divert_link(const char *compiler, const Request *request)
     setenv("WHYSLOWER_LINKER", linker, 1);
     setenv("WHYSLOWER_COMPILER", compiler, 1);
     return format(strchr(request->linker, '/') ? "--ld-path=%s/ld" : "-B%s/", stand_ins);
-}
-
-/* Through the environment, so that the command line stays the project's own. */
-static char *ask_for_headers(bool is_clang)
-{
-    char *list = format("/proc/self/fd/%d", memfd_create("headers", 0));
-    if (is_clang) {
-        setenv("CC_PRINT_HEADERS", "1", 1);
-        setenv("CC_PRINT_HEADERS_FILE", list, 1);
-    } else {
-        setenv("SUNPRO_DEPENDENCIES", list, 0);
-    }
-    return list;
 }
 
 static void record_compile(const char *compiler, bool is_clang, const Words *arguments)
@@ -147,14 +110,8 @@ int act_as_compiler(const char *compiler, char *const *arguments)
     for (const char *flag = flags; flag < flags + size; flag += strlen(flag) + 1)
         words_add(&command, flag);
 
-    const char *headers = ask_for_headers(is_clang);
     int status = run(command.at, NULL);
-    if (status != 0 || !request.has_source)
-        return status;
-    record_compile(compiler, is_clang, &expanded);
-    const char *text =
-        read_file(!is_clang && request.rule_file ? request.rule_file : headers, NULL);
-    if (text)
-        note_read(is_clang ? READS_LINES : READS_MAKE_RULE, text);
-    return 0;
+    if (status == 0 && request.has_source)
+        record_compile(compiler, is_clang, &expanded);
+    return status;
 }

@@ -59,8 +59,6 @@ static char *kept_input(Link *link, const char *path)
         return NULL;
     const char *name = strrchr(real, '/') + 1;
     bool inside = after(real, link->ours), is_thin;
-    if (!inside)
-        note_read(READS_LINES, path);
     bool may_be_temporary = ends_with(name, ".o") && !strstr(name, "crt");
     if (must_stay(real, &is_thin) || !(inside || may_be_temporary))
         return is_thin ? real : NULL;
@@ -179,10 +177,8 @@ int act_as_linker(char *const *arguments)
     divert_lto(command.at);
     Words words = words_expanded(command.at + 1);
     int status = run(command.at, NULL);
-    if (status == 0 && words.count > 0) {
-        note_read(READS_LINES, linker);
+    if (status == 0 && words.count > 0)
         record_link(&link, linker, &words);
-    }
     return status;
 }
 

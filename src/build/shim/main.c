@@ -25,13 +25,6 @@ char *absolute(const char *path)
     return *path == '/' ? format("%s", path) : format("%s/%s", getcwd(NULL, 0), path);
 }
 
-void note_read(const char *kind, const char *text)
-{
-    Words record = {0};
-    words_add_all(&record, (char *[]){absolute("."), (char *)kind, (char *)text, NULL});
-    journal_append(in_folder(WRAP_READS), &record);
-}
-
 /* Also keeps a compiler cache that poses as the compiler from finding the shim again. */
 static void leave_path(void)
 {
@@ -57,6 +50,11 @@ char *find_program(const char *name)
     return NULL;
 }
 
+int exit_code_of(int status)
+{
+    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
 int run(char *const *argv, char **output)
 {
     int capture = output ? memfd_create("output", MFD_CLOEXEC) : -1, status;
@@ -71,7 +69,7 @@ int run(char *const *argv, char **output)
         die(argv[0]);
     if (output && !(*output = read_file(format("/proc/self/fd/%d", capture), NULL)))
         die(argv[0]);
-    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+    return exit_code_of(status);
 }
 
 static char *real_compiler(const char *called, const char *name)
@@ -88,6 +86,8 @@ static char *real_compiler(const char *called, const char *name)
 int main(int argc, char **argv)
 {
     const char *slash = strrchr(argv[0], '/'), *name = slash ? slash + 1 : argv[0];
+    if (is(name, WRAP_SHIM) && argc > 3 && is(argv[1], SHIM_WATCH))
+        return act_as_watcher(argv[2], argv + 3);
     leave_path();
     if (is(name, "ld") || after(name, "ld."))
         return act_as_linker(argv + 1);

@@ -28,13 +28,14 @@ char *read_file(const char *path, size_t *size);
 
 /* The wrappers' folder, or a name in it. */
 char *in_folder(const char *name);
-void note_read(const char *kind, const char *text);
 
 /* The first program of that name in PATH that is not the shim, or NULL. */
 char *find_program(const char *name);
+int exit_code_of(int status);
 /* Returns the exit status. With `output`, collects standard output. */
 int run(char *const *argv, char **output);
 
 int act_as_compiler(const char *compiler, char *const *arguments);
 int act_as_linker(char *const *arguments);
 int act_as_lto_wrapper(char **argv);
+int act_as_watcher(const char *folder, char *const *argv);

@@ -126,4 +126,5 @@ void journal_append(const char *path, const Words *words)
     int fd = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
     if (fd < 0 || write(fd, text, size) != (ssize_t)size || close(fd) != 0)
         die(path);
+    free(text);
 }
