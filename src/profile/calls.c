@@ -111,7 +111,7 @@ GPtrArray *calls_main_path(const Matching *matching, const Routine *routine, boo
             start_trails(trails, tally->cut, routine->sites[side], sign);
         }
     }
-    double half_s = fabs(routine_seconds(routine, 1) - routine_seconds(routine, 0)) / 2;
+    double half_s = fabs(routine_gain(routine)) / 2;
     GPtrArray *path = g_ptr_array_new();
     for (const Routine *caller;
          path->len < LONGEST_PATH && (caller = follow_trails(matching, trails, half_s));) {
@@ -167,18 +167,12 @@ static void collect_edges(const Matching *matching, GHashTable *edges, guint sid
         collect_edges(matching, edges, side, call->callees->pdata[i]);
 }
 
-static double added_seconds(const Matching *matching, guint index)
-{
-    const Routine *routine = matching->routines->pdata[index];
-    return routine_seconds(routine, 1) - routine_seconds(routine, 0);
-}
-
 /* Whether the call exists on one side only, and accounts for much of the callee's change. */
 static bool is_one_sided(const Matching *matching, const Edge *edge)
 {
     double most = MAX(edge->seconds[0], edge->seconds[1]);
     double least = MIN(edge->seconds[0], edge->seconds[1]);
-    double change = added_seconds(matching, edge->callee);
+    double change = routine_gain(matching->routines->pdata[edge->callee]);
     return least < 0.05 * most && (edge->seconds[1] > edge->seconds[0]) == (change > 0) &&
            most > 0.1 * fabs(change);
 }
@@ -219,7 +213,7 @@ guint *calls_group_moved_time(const Matching *matching)
 
     g_autofree double *gained = g_new0(double, count), *lost = g_new0(double, count);
     for (guint i = 0; i < count; i++) {
-        double change = added_seconds(matching, i);
+        double change = routine_gain(matching->routines->pdata[i]);
         leaders[i] = leader_of(leaders, i);
         (change > 0 ? gained : lost)[leaders[i]] += fabs(change);
     }

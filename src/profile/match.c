@@ -205,6 +205,11 @@ double routine_seconds(const Routine *routine, guint side)
     return routine->sites[side] ? routine->sites[side]->user_s : 0;
 }
 
+double routine_gain(const Routine *routine)
+{
+    return routine_seconds(routine, 1) - routine_seconds(routine, 0);
+}
+
 const char *code_state_name(CodeState state)
 {
     static const char *const names[] = {"shared", "identical", "moved", "changed",

@@ -55,4 +55,7 @@ const Site *routine_site(const Routine *routine);
 /* Its own user-mode time on one side, summed over the runs. */
 double routine_seconds(const Routine *routine, guint side);
 
+/* NEW's less OLD's. */
+double routine_gain(const Routine *routine);
+
 const char *code_state_name(CodeState state);

@@ -2,11 +2,13 @@
  *
  * Each CPU has two events. Stacks are a thousand times the size of hits, so they are taken less
  * often and have rings of their own, whose overflow cannot harm the time of each function. */
+#include "base/kernel_files.h"
 #include "profile/probe.h"
 #include "profile/ring.h"
 
 #include <errno.h>
 #include <poll.h>
+#include <sched.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -35,9 +37,8 @@ typedef struct {
 /* The kernel throttles events that come near this rate, which it lowers on slow machines. */
 static double shortest_period_s(void)
 {
-    g_autofree char *text = NULL;
-    g_file_get_contents("/proc/sys/kernel/perf_event_max_sample_rate", &text, NULL, NULL);
-    double rate = text ? g_ascii_strtod(text, NULL) : 0;
+    g_autofree char *text = kernel_text("", "/proc/sys/kernel/perf_event_max_sample_rate");
+    double rate = kernel_number(text);
     return MAX(50e-6, rate > 0 ? 2 / rate : 0);
 }
 
@@ -67,33 +68,43 @@ static struct perf_event_attr attributes_for(const Perf *perf, Series series, bo
     };
 }
 
+/* Those that the command could ever run on. A virtual machine may list a hundred CPUs that are not
+ * online, and the kernel allows no memory for their rings (perf_mmap in kernel/events/core.c). */
+static cpu_set_t reachable_cpus(void)
+{
+    cpu_set_t own = {0}, all;
+    memset(&all, 0xff, sizeof all);
+    sched_getaffinity(0, sizeof own, &own);
+    sched_setaffinity(0, sizeof all, &all);
+    sched_getaffinity(0, sizeof all, &all);
+    sched_setaffinity(0, sizeof own, &own);
+    return all;
+}
+
 /* An inherited event can only be mapped for one CPU at a time. Sets errno on failure. */
-static bool open_rings(Perf *perf, bool with_kernel, size_t stack_ring_size)
+static bool open_rings(Perf *perf, const cpu_set_t *cpus, bool with_kernel, size_t stack_ring_size)
 {
     g_array_set_size(perf->rings, 0);
-    long cpus = sysconf(_SC_NPROCESSORS_CONF);
-    for (int cpu = 0; cpu < cpus; cpu++) {
-        for (Series series = 0; series < SERIES_COUNT; series++) {
+    for (int cpu = 0; cpu < CPU_SETSIZE; cpu++) {
+        for (Series series = 0; CPU_ISSET(cpu, cpus) && series < SERIES_COUNT; series++) {
             Ring ring;
             size_t size = series == SERIES_STACKS ? stack_ring_size : SMALLEST_STACK_RING;
-            if (ring_open(&ring, attributes_for(perf, series, with_kernel), perf->target->pid, cpu,
-                          size))
-                g_array_append_val(perf->rings, ring);
-            else if (errno == ENODEV && series == SERIES_HITS)
-                break; /* the CPU is offline */
-            else
+            if (!ring_open(&ring, attributes_for(perf, series, with_kernel), perf->target->pid, cpu,
+                           size))
                 return false;
+            g_array_append_val(perf->rings, ring);
         }
     }
-    return perf->rings->len > 0;
+    return true;
 }
 
 static bool open_best_rings(Perf *perf)
 {
+    cpu_set_t cpus = reachable_cpus();
     size_t size = 2 << 20;
-    while (size > SMALLEST_STACK_RING && size * (size_t)sysconf(_SC_NPROCESSORS_CONF) > (32 << 20))
+    while (size > SMALLEST_STACK_RING && size * (size_t)CPU_COUNT(&cpus) > (32 << 20))
         size /= 2;
-    for (bool with_kernel = true; !open_rings(perf, with_kernel, size);) {
+    for (bool with_kernel = true; !open_rings(perf, &cpus, with_kernel, size);) {
         if (errno == ENOMEM && size > SMALLEST_STACK_RING)
             size /= 2;
         else if ((errno == EACCES || errno == EPERM) && with_kernel)
@@ -273,6 +284,9 @@ static void perf_follow(void *state)
     }
     drain(perf, G_MAXUINT64);
     Recording *recording = perf->target->recording;
+    perf->target->watched_s = 0;
+    for (guint i = SERIES_HITS; i < count; i += SERIES_COUNT)
+        perf->target->watched_s += (double)ring_count(&g_array_index(perf->rings, Ring, i)) / 1e9;
     make_up_for_lost(recording->hits, perf->taken[SERIES_HITS], perf->lost[SERIES_HITS]);
     make_up_for_lost(recording->stacks, perf->taken[SERIES_STACKS], perf->lost[SERIES_STACKS]);
 }

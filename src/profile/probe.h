@@ -9,7 +9,8 @@ typedef struct {
     double period_s;
     Images *images;
     Recording *recording;
-    gint ended; /* atomic: the launcher has seen the last of the command */
+    double watched_s; /* the CPU time that the sampler could see, if it can tell; else NaN */
+    gint ended;       /* atomic: the launcher has seen the last of the command */
 } Target;
 
 /* All three are called on one thread that does nothing else, as ptrace requires. */

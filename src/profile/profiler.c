@@ -1,6 +1,7 @@
 #include "profile/profiler.h"
 
 #include "profile/probe.h"
+#include <math.h>
 
 /* The sampler's thread. */
 typedef struct {
@@ -66,6 +67,17 @@ static bool run_followed(Follower *follower, Launcher *launcher, LaunchResult *r
     return ran;
 }
 
+/* Linux drops a process's perf events when it starts a program that gains privileges or that its
+ * user may not read (begin_new_exec in fs/exec.c). What is left would blame the wrong code. */
+static bool check_watched(const Target *target, const LaunchResult *result, GError **error)
+{
+    const double start_s = 0.01; /* covers what the held process used before it was watched */
+    if (result->observation.values[METRIC_USER] > 2 * target->watched_s + start_s)
+        return fail(error, "the kernel hid most of the run from the sampler, as it does for "
+                           "programs that are set-user-ID or not readable");
+    return true;
+}
+
 Recording *profiler_run(Profiler *profiler, Launcher *launcher, const Launch *launch,
                         LaunchResult *result, GError **error)
 {
@@ -78,8 +90,9 @@ Recording *profiler_run(Profiler *profiler, Launcher *launcher, const Launch *la
     g_autoptr(Recording) recording = recording_new();
     g_autoptr(GAsyncQueue) attached = g_async_queue_new();
     Follower follower = {
-        {pid, profiler->period_s, profiler->images, recording}, profiler->kind, attached};
-    if (!run_followed(&follower, launcher, result, error))
+        {pid, profiler->period_s, profiler->images, recording, NAN}, profiler->kind, attached};
+    if (!run_followed(&follower, launcher, result, error) ||
+        !check_watched(&follower.target, result, error))
         return NULL;
     profiler->kind = follower.kind;
     profiler->period_s = follower.target.period_s;

@@ -35,6 +35,12 @@ void ring_close(Ring *ring)
     close(ring->fd);
 }
 
+guint64 ring_count(const Ring *ring)
+{
+    guint64 count;
+    return read(ring->fd, &count, sizeof count) == sizeof count ? count : 0;
+}
+
 static void copy_out(const Ring *ring, guint64 position, void *to, size_t size)
 {
     const char *data = (const char *)ring->control + page_size();

@@ -15,5 +15,8 @@ typedef struct {
 bool ring_open(Ring *ring, struct perf_event_attr attributes, pid_t pid, int cpu, size_t size);
 void ring_close(Ring *ring);
 
+/* The event's total, with that of the processes and threads that inherited it. */
+guint64 ring_count(const Ring *ring);
+
 /* A copy of the next record, header included, or NULL. */
 struct perf_event_header *ring_take(Ring *ring);

@@ -145,14 +145,9 @@ static double error_weight(const Analysis *analysis, const Group *group)
     return (seconds / analysis->total_s + (group->changed ? seconds / analysis->changed_s : 0)) / 2;
 }
 
-static double gain_of(const Routine *routine)
-{
-    return routine_seconds(routine, 1) - routine_seconds(routine, 0);
-}
-
 static int compare_gain(const void *a, const void *b)
 {
-    double lead = gain_of(*(Routine *const *)a) - gain_of(*(Routine *const *)b);
+    double lead = routine_gain(*(Routine *const *)a) - routine_gain(*(Routine *const *)b);
     return (lead < 0) - (lead > 0);
 }
 
@@ -197,7 +192,7 @@ static bool judge_group(const Analysis *analysis, const Group *group, Blame *bla
     if (share > 0.5 && !blame->candidate) {
         blame->candidate = g_steal_pointer(&cause);
     } else if (cause->partners->len > 0 &&
-               gain_of(cause->routine) / analysis->whole.count > 0.25 * fabs(difference_s)) {
+               routine_gain(cause->routine) / analysis->whole.count > 0.25 * fabs(difference_s)) {
         g_ptr_array_add(blame->moves, g_steal_pointer(&cause));
     }
     return false;

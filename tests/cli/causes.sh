@@ -61,6 +61,14 @@ test_closed_perf_falls_back_and_closed_ptrace_leaves_the_coarse_split() {
     expect_cause '.kind == "unknown"'
 }
 
+test_program_that_the_kernel_hides_gets_no_false_cause() {
+    planted hidden -DPARSE=80
+    chmod 111 "$BIN/hidden"
+    expect_status 0 as_user "${PATIENT[@]}" --metric cpu --profiler perf "$BIN/old" "$BIN/hidden"
+    expect_text out 'the kernel hid most of the run|perf_event_open is not available'
+    expect_cause '.kind == "unknown"'
+}
+
 test_same_code_under_a_changed_caller() {
     planted calls -DCALLS=24
     investigate "$BIN/old" "$BIN/calls"
