@@ -1,8 +1,7 @@
 #include "cli/investigate.h"
 #include "cli/layouts.h"
 #include "explain/compare.h"
-#include "explain/layout.h"
-#include "explain/verdict.h"
+#include "explain/placement.h"
 
 /* It has to come first, because measuring gives the files fresh placement. */
 static bool look_first(const Invocation *invocation, Comparison *comparison, Comparison **look,
@@ -20,13 +19,11 @@ static bool investigate_sides(Invocation *invocation, const Lab *lab, GPtrArray 
     g_autoptr(Comparison) look = NULL;
     bool measured =
         look_first(invocation, comparison, &look, error) && comparison_run(comparison, error);
-    if (measured || dataset_pairs(comparison->dataset) > 0)
+    if (measured && look)
+        explain_looked_comparison(report, comparison, look);
+    else if (measured || dataset_pairs(comparison->dataset) > 0)
         explain_comparison(report, comparison);
-    if (!measured)
-        return false;
-    if (explain_placement(report, look, &comparison->verdicts[1]))
-        document_add_cause(report, "placement", NULL, 1);
-    return investigate_causes(invocation, comparison, error);
+    return measured && investigate_causes(invocation, comparison, error);
 }
 
 static bool run_investigate(Invocation *invocation, GError **error)

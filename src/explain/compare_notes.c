@@ -97,7 +97,9 @@ static void note_verdict(Report *report, const Comparison *comparison, guint sid
 static void note_first_run(Report *report, const Comparison *comparison, guint side)
 {
     const Dataset *first =
-        dataset_pairs(comparison->first_runs) ? comparison->first_runs : comparison->dataset;
+        comparison->lab.policy.warmup_runs ? comparison->first_runs : comparison->dataset;
+    if (dataset_pairs(first) == 0)
+        return;
     g_autoptr(GArray) first_times = dataset_block_means(first, side, METRIC_WALL);
     g_autoptr(GArray) times = dataset_block_means(comparison->dataset, side, METRIC_WALL);
     double first_s = g_array_index(first_times, double, 0);

@@ -193,26 +193,3 @@ void explain_layouts(Report *report, const LayoutStudy *study, const char *movem
     json_set_integer(entry, "pairs", study->across.pairs);
     document_details(json_ensure_object(entry, "layouts"), study);
 }
-
-bool explain_placement(Report *report, const Comparison *look, const Verdict *fresh)
-{
-    if (!look)
-        return false;
-    const Verdict *lying = &look->verdicts[1];
-    json_object *entry = json_ensure_object(report->document, "as_they_lay");
-    document_set_verdict(entry, lying);
-    json_set_integer(entry, "samples", lying->samples);
-    if (!placement_is_cause(look, fresh))
-        return false;
-    const Subject *after = look->subjects->pdata[1];
-    g_autofree char *phrase = verdict_phrase(lying, look->lab.policy.metric);
-    report_answer(report, TONE_WARNING,
-                  "These files measure %s apart only because of where they lie in memory.",
-                  format_percent(fabs(lying->ratio - 1)).text);
-    report_text(
-        report,
-        "They hold the same code. As they lay in the page cache, %s was %s, and a tool that "
-        "leaves them there would report that. With fresh placement the change is %s.",
-        after->label, phrase, verdict_interval(fresh).text);
-    return true;
-}

@@ -2,11 +2,7 @@
 
 #include "report/report.h"
 #include "study/layout.h"
-#include "study/placement.h"
 
 /* The second answer, with its JSON but without the document's `causes`. `movement` may be NULL, or
  * what a profile and a code diff know: "`hot_loop` now straddles a cache line". */
 void explain_layouts(Report *report, const LayoutStudy *study, const char *movement);
-
-/* What the look showed, if placement_is_cause(); returns whether it is. */
-bool explain_placement(Report *report, const Comparison *look, const Verdict *fresh);

@@ -123,7 +123,8 @@ END
     "$DISK/new" mark || return 0 # only root sees page frames
     succeeds -r 8 --threshold 50 --export-json result "$DISK/old" "$DISK/new"
     expect_json '[.causes[].kind] == ["placement"] and .as_they_lay.verdict == "slower"' result
-    expect_text out 'only because of where they lie in memory'
+    head -n 1 out | grep -q 'only because of where they lie in memory'
+    reject_text out 'filled a cache'
 }
 
 test_interpreters_and_scripts_work() {
