@@ -30,7 +30,7 @@ test_links_lead_somewhere() {
     for page in "$ROOT"/README.md "$ROOT"/docs/*.md; do
         while read -r link; do
             [ -e "$(dirname "$page")/$link" ] || fail "${page##*/} links to the missing $link"
-        done < <(grep -oP '\]\(\K[^)#:]+(?=[)#])' "$page")
+        done < <(grep -oP '\]\(\K[^)#:]+(?=[)#])' "$page" || true)
     done
 }
 
