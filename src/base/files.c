@@ -93,12 +93,23 @@ static bool can_create_beside(const char *path)
     return fd >= 0 && close(fd) == 0 && unlink(probe) == 0;
 }
 
+/* As with `docker run -v FILE:FILE`. Nothing can be renamed onto it. */
+static bool is_mount_point(const char *path)
+{
+    struct statx status;
+    return statx(AT_FDCWD, path, 0, 0, &status) == 0 &&
+           status.stx_attributes & STATX_ATTR_MOUNT_ROOT;
+}
+
 bool file_check_writable(const char *path, GError **error)
 {
     if (!*path)
         return fail(error, "cannot write to an empty path");
     if (g_file_test(path, G_FILE_TEST_IS_DIR))
         return fail(error, "cannot write %s: it is a folder", path);
+    if (!is_stream(path) && is_mount_point(path))
+        return fail(error, "cannot replace %s: it is mounted on its own; mount its folder instead",
+                    path);
     g_autofree char *target = follow_links(path);
     bool writable = access(path, W_OK) == 0 || errno == ENOENT;
     if (writable && (is_stream(path) || can_create_beside(target)))
@@ -170,13 +181,8 @@ static bool start_janitor(GuardedDir *dir, GError **error)
                                     &dir->leash_fd, NULL, NULL, error);
 }
 
-TempDir *temp_dir_new(GError **error)
+static TempDir *guard(const char *made, GError **error)
 {
-    g_autofree char *made = g_dir_make_tmp("whyslower-XXXXXX", error);
-    if (!made) {
-        g_prefix_error(error, "cannot make a temporary folder (set TMPDIR): ");
-        return NULL;
-    }
     g_autofree char *path = g_canonicalize_filename(made, NULL);
     GuardedDir *dir = g_malloc(sizeof *dir + strlen(path) + 1);
     strcpy(dir->path, path);
@@ -184,6 +190,24 @@ TempDir *temp_dir_new(GError **error)
         return dir->path;
     rmdir(path);
     g_free(dir);
+    return NULL;
+}
+
+TempDir *temp_dir_new(GError **error)
+{
+    g_autofree char *made = g_dir_make_tmp("whyslower-XXXXXX", error);
+    if (made)
+        return guard(made, error);
+    g_prefix_error(error, "cannot make a temporary folder (set TMPDIR): ");
+    return NULL;
+}
+
+TempDir *temp_dir_new_beside(const char *path, GError **error)
+{
+    g_autofree char *made = g_strconcat(path, ".partial-XXXXXX", NULL);
+    if (g_mkdtemp(made))
+        return guard(made, error);
+    error_set_errno(error, "cannot write %s", path);
     return NULL;
 }
 

@@ -22,5 +22,7 @@ void tree_remove(const char *path);
  * killed. Only temp_dir_free() can free it. */
 typedef char TempDir;
 TempDir *temp_dir_new(GError **error);
+/* The same as PATH.partial-XXXXXX, to be filled and then renamed to `path`. */
+TempDir *temp_dir_new_beside(const char *path, GError **error);
 void temp_dir_free(TempDir *path);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TempDir, temp_dir_free)

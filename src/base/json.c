@@ -36,16 +36,87 @@ json_object *json_parse(const char *text, size_t size, const char *name, GError 
     return NULL;
 }
 
-char *json_format(json_object *value)
+void json_write(json_object *value, GString *out)
 {
     int flags = JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE;
-    json_c_set_serialization_double_format("%.15g", JSON_C_OPTION_GLOBAL);
-    return g_strconcat(json_object_to_json_string_ext(value, flags), "\n", NULL);
+    size_t length;
+    const char *text = json_object_to_json_string_length(value, flags, &length);
+    g_string_append_c(g_string_append_len(out, text, (gssize)length), '\n');
+}
+
+char *json_format(json_object *value)
+{
+    GString *text = g_string_new(NULL);
+    json_write(value, text);
+    return g_string_free(text, false);
+}
+
+/* Fifteen significant digits. printf's exact arithmetic takes ten times as long, and would be most
+ * of the time of a large export. */
+static int print_number(struct printbuf *out, double value)
+{
+    static const long double powers[] = {1e0L,  1e1L,  1e2L,  1e3L,  1e4L,  1e5L,  1e6L,
+                                         1e7L,  1e8L,  1e9L,  1e10L, 1e11L, 1e12L, 1e13L,
+                                         1e14L, 1e15L, 1e16L, 1e17L, 1e18L, 1e19L, 1e20L,
+                                         1e21L, 1e22L, 1e23L, 1e24L, 1e25L, 1e26L, 1e27L};
+    double size = fabs(value);
+    if (!isfinite(value))
+        return printbuf_strappend(out, "null");
+    if (size != 0 && (size < 1e-12 || size > 1e13))
+        return sprintbuf(out, "%.15g", value);
+    int decimals = size == 0 ? 1 : 14 - (int)floor(log10(size));
+    guint64 digits = (guint64)llrintl(size * powers[decimals]);
+    for (; decimals > 1 && digits % 10 == 0; decimals--)
+        digits /= 10;
+    char text[32], *start = text + sizeof text;
+    for (; digits > 0 || decimals >= 0; digits /= 10) {
+        *--start = (char)('0' + digits % 10);
+        if (--decimals == 0)
+            *--start = '.';
+    }
+    if (value < 0)
+        *--start = '-';
+    return printbuf_memappend(out, start, (int)(text + sizeof text - start));
+}
+
+static int print_one(json_object *number, struct printbuf *out, int level G_GNUC_UNUSED,
+                     int flags G_GNUC_UNUSED)
+{
+    return print_number(out, json_object_get_double(number));
+}
+
+static int print_all(json_object *array, struct printbuf *out, int level G_GNUC_UNUSED,
+                     int flags G_GNUC_UNUSED)
+{
+    const GArray *values = json_object_get_userdata(array);
+    printbuf_strappend(out, "[");
+    for (guint i = 0; i < values->len; i++) {
+        if (i > 0)
+            printbuf_strappend(out, ", ");
+        print_number(out, g_array_index(values, double, i));
+    }
+    return printbuf_strappend(out, "]");
+}
+
+static void release_values(json_object *array G_GNUC_UNUSED, void *values)
+{
+    g_array_unref(values);
+}
+
+json_object *json_numbers_for_export(GArray *values)
+{
+    json_object *array = json_object_new_array_ext(1);
+    json_object_set_serializer(array, print_all, g_array_ref(values), release_values);
+    return array;
 }
 
 json_object *json_number(double value)
 {
-    return isfinite(value) ? json_object_new_double(value) : NULL;
+    if (!isfinite(value))
+        return NULL;
+    json_object *number = json_object_new_double(value);
+    json_object_set_serializer(number, print_one, NULL, NULL);
+    return number;
 }
 
 json_object *json_numbers(const double *values, size_t count)

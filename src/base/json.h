@@ -10,10 +10,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_object, json_object_put)
 json_object *json_parse(const char *text, size_t size, const char *name, GError **error);
 /* Indented, with a final newline. */
 char *json_format(json_object *value);
+void json_write(json_object *value, GString *out);
 
 json_object *json_number(double value);   /* null unless finite */
 json_object *json_text(const char *text); /* null for NULL; always valid UTF-8 */
 json_object *json_numbers(const double *values, size_t count);
+/* For millions of doubles: shares them, and looks empty until it is written. */
+json_object *json_numbers_for_export(GArray *values);
 
 void json_set_number(json_object *object, const char *key, double value);
 void json_set_integer(json_object *object, const char *key, gint64 value);

@@ -57,14 +57,13 @@ static guint count_claims_on_standard_output(const Arguments *arguments)
 
 static bool read_includes(const Arguments *arguments, unsigned *include, GError **error)
 {
-    static const char *const names[] = {"source", "disassembly", "output", "profiles", "binaries"};
     g_autofree char *list = g_strjoinv(",", arguments_list(arguments, "include"));
     g_auto(GStrv) words = g_strsplit(list, ",", -1);
     for (char **word = words; *word; word++) {
         size_t bit = 0;
-        while (bit < G_N_ELEMENTS(names) && !g_str_equal(names[bit], *word))
+        while (include_names[bit] && !g_str_equal(include_names[bit], *word))
             bit++;
-        if (bit == G_N_ELEMENTS(names))
+        if (!include_names[bit])
             return fail_usage(
                 error,
                 "--include takes source, disassembly, output, profiles or binaries, not '%s'",
@@ -141,16 +140,26 @@ static bool write_export(const Report *report, Renderer *render, const char *pat
                                     : file_write(path, text->str, text->len, error);
 }
 
+static void add_failure(GString *failures, GError **failure)
+{
+    g_string_append_printf(failures, "%s%s", failures->len ? "\n" : "", (*failure)->message);
+    g_clear_error(failure);
+}
+
 bool output_end(Invocation *invocation, GError **error)
 {
-    bool written = print_new_blocks(invocation, error);
-    if (arguments_given(invocation->arguments, "json"))
-        written &= write_export(invocation->report, render_json, "-", written ? error : NULL);
+    const Report *report = invocation->report;
+    g_autoptr(GString) failures = g_string_new(NULL);
+    GError *failure = NULL;
+    /* Files first: a reader that has stopped, such as a pager, must not hold them up. */
     for (size_t i = 0; i < G_N_ELEMENTS(exports); i++) {
         const char *path = arguments_text(invocation->arguments, exports[i].option);
-        if (path)
-            written &=
-                write_export(invocation->report, exports[i].render, path, written ? error : NULL);
+        if (path && !write_export(report, exports[i].render, path, &failure))
+            add_failure(failures, &failure);
     }
-    return written;
+    if (arguments_given(invocation->arguments, "json")
+            ? !write_export(report, render_json, "-", &failure)
+            : !print_new_blocks(invocation, &failure))
+        add_failure(failures, &failure);
+    return failures->len == 0 || fail(error, "%s", failures->str);
 }

@@ -1,10 +1,10 @@
 #include "cli/terminal.h"
 
 #include "base/progress.h"
-#include "report/plot.h"
 #include "report/screen.h"
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -12,7 +12,7 @@
 /* Files and pipes get unwrapped lines, which suit grep. */
 enum { UNLIMITED_WIDTH = 100000, USUAL_WIDTH = 80 };
 
-static FILE *reserved_output;
+static int output_fd = STDOUT_FILENO;
 
 static guint width_of(int fd)
 {
@@ -70,25 +70,29 @@ void terminal_start_progress(const char *style)
 
 bool terminal_reserve_standard_output(GError **error)
 {
-    reserved_output = fdopen(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1), "w");
-    return (reserved_output && dup2(STDERR_FILENO, STDOUT_FILENO) >= 0) ||
+    output_fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    return (output_fd >= 0 && dup2(STDERR_FILENO, STDOUT_FILENO) >= 0) ||
            fail_errno(error, "cannot write to standard output");
 }
 
 void terminal_restore_standard_output(void)
 {
-    if (reserved_output)
-        dup2(fileno(reserved_output), STDOUT_FILENO);
+    dup2(output_fd, STDOUT_FILENO);
 }
 
 bool terminal_write(const GString *text, GError **error)
 {
     progress_clear();
-    FILE *output = reserved_output ? reserved_output : stdout;
-    if (fwrite(text->str, 1, text->len, output) == text->len && fflush(output) == 0)
-        return true;
-    /* A reader that has seen enough, as `head` has, is no failure. */
-    return errno == EPIPE || fail_errno(error, "cannot write to standard output");
+    for (size_t done = 0; done < text->len;) {
+        ssize_t size = write(output_fd, text->str + done, text->len - done);
+        if (size >= 0)
+            done += (size_t)size;
+        else if (errno == EAGAIN) /* Node and ssh leave the pipes that they share non-blocking */
+            poll(&(struct pollfd){output_fd, POLLOUT}, 1, -1);
+        else /* a reader that has seen enough, as `head` has, is no failure */
+            return errno == EPIPE || fail_errno(error, "cannot write to standard output");
+    }
+    return true;
 }
 
 void terminal_print_error(const char *message)

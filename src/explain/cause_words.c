@@ -36,8 +36,8 @@ char *routine_title(const Routine *routine)
 {
     const Function *function = routine_site(routine)->function;
     if (function && (!function->symbol || routine->state == CODE_SHARED))
-        return g_strdup_printf("`%s` (%s)", routine->name, image_name(routine->image));
-    return g_strdup_printf("`%s`", routine->name);
+        return prose_printf("`%s` (%s)", routine->name, image_name(routine->image));
+    return prose_printf("`%s`", routine->name);
 }
 
 char *cause_title(const Cause *cause)
@@ -67,14 +67,14 @@ char *cause_remark(const Cause *cause)
         [REASON_UNNAMED] = "no symbols",
     };
     if (cause->partners->len > 0)
-        return g_strdup_printf("net, as time moved between it and `%s`",
-                               ((const Routine *)cause->partners->pdata[0])->name);
+        return prose_printf("net, as time moved between it and `%s`",
+                            ((const Routine *)cause->partners->pdata[0])->name);
     if (cause->reason == REASON_CALLER)
-        return g_strdup_printf("same code, under `%s`", cause->caller->name);
+        return prose_printf("same code, under `%s`", cause->caller->name);
     if (cause->reason == REASON_EARLY_TIER)
         return g_strdup(early_tier_title(cause));
     if (cause->kind == CAUSE_KERNEL && cause->routine)
-        return g_strdup_printf("from `%s`", cause->routine->name);
+        return prose_printf("from `%s`", cause->routine->name);
     if (cause->reason == REASON_CHANGED && cause->routine && routine_changed(cause->routine))
         return g_strdup(code_state_name(cause->routine->state));
     return g_strdup(remarks[cause->reason]);
@@ -98,8 +98,8 @@ static char *reason_clause(const Cause *cause)
     case REASON_CHANGED:
         return g_strdup(one ? change_clause(cause->routine) : "most of which changed");
     case REASON_CALLER:
-        return g_strdup_printf("whose code is the same, but %s caller `%s` changed", its,
-                               cause->caller->name);
+        return prose_printf("whose code is the same, but %s caller `%s` changed", its,
+                            cause->caller->name);
     case REASON_INPUT:
         return g_strdup_printf("whose code is the same, so %s callers or data changed with the "
                                "command",
@@ -151,7 +151,7 @@ static void advise_on_moved_time(GString *text, const CauseStudy *study, const C
 {
     const Routine *other = cause->partners->pdata[0];
     double runs = profiling_pairs(study->profiling);
-    double own_s = routine_seconds(cause->routine, 1) - routine_seconds(cause->routine, 0);
+    double own_s = routine_gain(cause->routine);
     g_string_append_printf(text, "Time moved between `%s` and `%s`", cause->routine->name,
                            other->name);
     if (cause->partners->len > 1)

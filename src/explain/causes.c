@@ -107,7 +107,7 @@ static void add_row(Table *table, const CauseStudy *study, const Cause *cause)
         g_free(remark);
         remark = g_strdup("may be noise");
     }
-    table_cell(table, unknown ? TONE_QUIET : TONE_PLAIN, "%s", title);
+    table_prose(table, unknown ? TONE_QUIET : TONE_PLAIN, title);
     for (guint side = 0; study->blame && side < 2; side++)
         table_cell(table, TONE_QUIET, "%s",
                    isnan(cause->seconds[side]) ? "" : format_seconds(cause->seconds[side]).text);
@@ -116,7 +116,7 @@ static void add_row(Table *table, const CauseStudy *study, const Cause *cause)
                format_seconds(cause->added.estimate).text);
     table_cell(table, tone, "%s", cause_points(study, cause->added.estimate).text);
     table_cell(table, TONE_QUIET, "%s", cause_points_interval(study, cause->added).text);
-    table_cell(table, unknown ? TONE_QUIET : TONE_PLAIN, "%s", remark);
+    table_prose(table, unknown ? TONE_QUIET : TONE_PLAIN, remark);
 }
 
 static void explain_table(Report *report, const CauseStudy *study)

@@ -28,47 +28,6 @@ static const char *unit_name(const Measure *measure)
     return names[measure->unit][measure->per_second];
 }
 
-static int print_values(json_object *array, struct printbuf *out, bool inverted)
-{
-    const GArray *values = json_object_get_userdata(array);
-    printbuf_strappend(out, "[");
-    for (guint i = 0; i < values->len; i++) {
-        double value = g_array_index(values, double, i);
-        value = inverted ? 1 / value : value;
-        if (isfinite(value))
-            sprintbuf(out, "%s%.15g", i ? ", " : "", value);
-        else
-            sprintbuf(out, "%snull", i ? ", " : "");
-    }
-    return printbuf_strappend(out, "]");
-}
-
-static int as_is(json_object *array, struct printbuf *out, int level G_GNUC_UNUSED,
-                 int flags G_GNUC_UNUSED)
-{
-    return print_values(array, out, false);
-}
-
-static int inverse(json_object *array, struct printbuf *out, int level G_GNUC_UNUSED,
-                   int flags G_GNUC_UNUSED)
-{
-    return print_values(array, out, true);
-}
-
-static void release_values(json_object *array G_GNUC_UNUSED, void *values)
-{
-    g_array_unref(values);
-}
-
-/* There may be millions of values and no export, so the array has them only when it is printed. */
-static void write_values(json_object *entry, const char *key, GArray *values,
-                         json_object_to_json_string_fn *print)
-{
-    json_object *array = json_object_new_array_ext(1);
-    json_object_set_serializer(array, print, g_array_ref(values), release_values);
-    json_object_object_add(entry, key, array);
-}
-
 static void write_summary(json_object *entry, Summary summary)
 {
     json_set_number(entry, "mean", summary.mean);
@@ -86,9 +45,13 @@ static void write_rate(json_object *entry, const Benchmark *benchmark)
     Summary rate = benchmark->summary;
     write_summary(entry, (Summary){rate.count, 1 / rate.mean, rate.stddev / rate.mean / rate.mean,
                                    1 / rate.median, 1 / rate.max, 1 / rate.min});
-    write_values(entry, "times", benchmark->values, inverse);
+    g_autoptr(GArray) times = g_array_copy(benchmark->values);
+    for (guint i = 0; i < times->len; i++)
+        g_array_index(times, double, i) = 1 / g_array_index(times, double, i);
+    json_object_object_add(entry, "times", json_numbers_for_export(times));
     write_summary(json_ensure_object(entry, "rate"), rate);
-    write_values(json_get(entry, "rate"), "values", benchmark->values, as_is);
+    json_object_object_add(json_get(entry, "rate"), "values",
+                           json_numbers_for_export(benchmark->values));
 }
 
 static void write_grouping(json_object *entry, const Benchmark *benchmark)
@@ -121,7 +84,7 @@ void own_write_benchmark(json_object *document, const Benchmark *benchmark, cons
         write_rate(entry, benchmark);
     } else {
         write_summary(entry, benchmark->summary);
-        write_values(entry, "times", benchmark->values, as_is);
+        json_object_object_add(entry, "times", json_numbers_for_export(benchmark->values));
     }
     write_grouping(entry, benchmark);
 }

@@ -1,5 +1,4 @@
 /* CSV holds one table: the command's main list from the document, or else its first Table. */
-#include "report/plot.h"
 #include "report/render.h"
 #include <csv.h>
 
@@ -7,8 +6,8 @@
 static void put_text(GString *out, const char *text)
 {
     double number;
-    bool formula =
-        *text && strchr("=+-@\t\r", text[strspn(text, " ")]) && !parse_number(text, &number);
+    char first = text[strspn(text, " ")];
+    bool formula = first && strchr("=+-@\t\r\n", first) && !parse_number(text, &number);
     g_autofree char *field = g_strconcat(formula ? "'" : "", text, NULL);
     if (!strpbrk(field, ",;\"\t\r\n")) {
         g_string_append(out, field);
@@ -95,8 +94,7 @@ static void put_table(GString *out, const Table *table)
 {
     for (guint row = 0; row < table_rows(table); row++) {
         for (guint column = 0; column < table_columns(table); column++) {
-            g_auto(GStrv) spans = text_spans(table_at(table, row, column)->text);
-            g_autofree char *text = g_strjoinv("", spans);
+            g_autofree char *text = text_unmarked(table_at(table, row, column)->text);
             put_text(out, text);
             g_string_append_c(out, column + 1 < table_columns(table) ? ',' : '\n');
         }

@@ -96,13 +96,12 @@ static void write_block(GString *out, const Report *report, guint index)
 /* So that a reader knows that something is missing, and how to get it. */
 static void write_withheld(GString *out, unsigned missing)
 {
-    static const char *const names[] = {"source", "disassembly", "output", "profiles", "binaries"};
     const char *separator = " ";
     g_string_append(out, "<p class=\"withheld\">Code or output is left out here. To show it, add "
                          "<code>--include");
-    for (guint bit = 0; bit < G_N_ELEMENTS(names); bit++)
+    for (guint bit = 0; include_names[bit]; bit++)
         if (missing & 1U << bit) {
-            g_string_append_printf(out, "%s%s", separator, names[bit]);
+            g_string_append_printf(out, "%s%s", separator, include_names[bit]);
             separator = ",";
         }
     g_string_append(out, "</code>.</p>\n");
@@ -114,8 +113,7 @@ static void write_title(GString *out, const Report *report)
     for (guint i = 0; i < report->blocks->len; i++) {
         const Block *block = report->blocks->pdata[i];
         if (block->kind == BLOCK_ANSWER && block_exported(report, block)) {
-            g_auto(GStrv) spans = text_spans(block->text);
-            g_autofree char *plain = g_strjoinv("", spans);
+            g_autofree char *plain = text_unmarked(block->text);
             html_escape(g_string_append(out, ": "), plain);
             break;
         }

@@ -7,6 +7,5 @@ void render_json(const Report *report, GString *out)
     json_object_object_foreach(report->document, key, value)
         json_object_object_add(export, key, json_object_get(value));
     json_object_object_add(export, "report", blocks_to_json(report));
-    g_autofree char *text = json_format(export);
-    g_string_append(out, text);
+    json_write(export, out);
 }

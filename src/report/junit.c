@@ -12,7 +12,7 @@ typedef struct {
 /* XML 1.0 has no way to write most control characters, not even as references. */
 static void append_attribute(GString *out, const char *name, const char *text)
 {
-    g_autofree char *valid = g_utf8_make_valid(text ? text : "", -1);
+    g_autofree char *valid = text_printable(text ? text : "");
     g_autoptr(GString) allowed = g_string_new(NULL);
     for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
         gunichar c = g_utf8_get_char(at);

@@ -1,5 +1,4 @@
 /* Markdown, AsciiDoc and Org: one writer, and a table of what differs. */
-#include "report/plot.h"
 #include "report/render.h"
 
 typedef struct {
@@ -21,9 +20,14 @@ static size_t longest_run(const char *text, char c)
     return longest;
 }
 
+static bool at_line_start(const GString *out)
+{
+    return out->len == 0 || out->str[out->len - 1] == '\n';
+}
+
 static void markdown_text(GString *out, const char *text)
 {
-    bool starts_line = out->len == 0 || out->str[out->len - 1] == '\n';
+    bool starts_line = at_line_start(out);
     for (const char *c = text; *c; c++) {
         bool opens_list =
             starts_line && c == text + strspn(text, "0123456789 ") && strchr("-+.)", *c);
@@ -35,10 +39,17 @@ static void markdown_text(GString *out, const char *text)
 
 static void markdown_code(GString *out, const char *text, bool in_table)
 {
+    /* Readers disagree on whether this ends a cell, and code has no way to escape the backslash. */
+    if (in_table && strstr(text, "\\|")) {
+        markdown_text(out, text);
+        return;
+    }
     g_autoptr(GString) code = g_string_new(text);
     if (in_table)
         g_string_replace(code, "|", "\\|", 0);
-    g_string_append_printf(out, "`%s`", code->str);
+    g_autofree char *fence = g_strnfill(longest_run(text, '`') + 1, '`');
+    const char *blank = fence[1] ? " " : "";
+    g_string_append_printf(out, "%s%s%s%s%s", fence, blank, code->str, blank, fence);
 }
 
 static void markdown_listing(GString *out, const char *text)
@@ -58,7 +69,9 @@ static void markdown_rule(GString *out, const char *alignment)
 static void asciidoc_text(GString *out, const char *text)
 {
     for (const char *c = text; *c; c++) {
-        if (strchr("\\`*_[]{}<>|~^&#+:=", *c))
+        /* These open titles, lists and comments, or when doubled become dashes and the like. */
+        bool structural = strchr(".-/;", *c) && (at_line_start(out) || c[1] == *c);
+        if (structural || strchr("\\`*_[]{}<>|~^&#+:='", *c))
             g_string_append_printf(out, "&#%d;", *c);
         else
             g_string_append_c(out, *c);

@@ -88,32 +88,3 @@ Range chart_y_range(const Chart *chart)
     }
     return range_not_empty(range);
 }
-
-char *text_printable(const char *text)
-{
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    GString *printable = g_string_sized_new(strlen(valid));
-    for (const char *c = valid; *c; c = g_utf8_next_char(c)) {
-        gunichar character = g_utf8_get_char(c);
-        bool reorders = (character >= 0x202a && character <= 0x202e) ||
-                        (character >= 0x2066 && character <= 0x2069);
-        if (character == '\t')
-            character = ' ';
-        else if (reorders || (character != '\n' && g_unichar_iscntrl(character)))
-            character = 0xfffd;
-        g_string_append_unichar(printable, character);
-    }
-    return g_string_free(printable, false);
-}
-
-GStrv text_spans(const char *text)
-{
-    g_autofree char *printable = text_printable(text);
-    if (!*printable)
-        return g_strdupv((char *[]){"", NULL});
-    int backticks = 0;
-    for (const char *c = printable; *c; c++)
-        backticks += *c == '`';
-    /* An unpaired backtick stays in the last piece. */
-    return g_strsplit(printable, "`", backticks / 2 * 2 + 1);
-}

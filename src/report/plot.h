@@ -1,4 +1,4 @@
-/* The geometry and text handling that renderers share. */
+/* The geometry that renderers share. */
 #pragma once
 
 #include "report/report.h"
@@ -21,10 +21,3 @@ guint sample_histogram(const Sample *sample, Range range, guint *counts, guint b
 /* Cover every finite point, band and marker. */
 Range chart_x_range(const Chart *chart);
 Range chart_y_range(const Chart *chart);
-
-/* Valid UTF-8 with no control characters but newlines, cut at paired backticks:
- * the odd pieces are code. */
-GStrv text_spans(const char *text);
-
-/* Valid UTF-8 with no control characters but newlines. */
-char *text_printable(const char *text);

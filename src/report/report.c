@@ -3,14 +3,17 @@
 #include <math.h>
 
 /* The text of a printf-like call whose last named parameter is `format`. */
-#define FORMATTED(format)                                      \
-    ({                                                         \
-        va_list arguments;                                     \
-        va_start(arguments, format);                           \
-        char *formatted = g_strdup_vprintf(format, arguments); \
-        va_end(arguments);                                     \
-        formatted;                                             \
+#define FORMATTED(format, plain_arguments)                                   \
+    ({                                                                       \
+        va_list arguments;                                                   \
+        va_start(arguments, format);                                         \
+        char *formatted = prose_vprintf(plain_arguments, format, arguments); \
+        va_end(arguments);                                                   \
+        formatted;                                                           \
     })
+
+const char *const include_names[] = {"source",   "disassembly", "output",
+                                     "profiles", "binaries",    NULL};
 
 static GArray *array_new(size_t element_size, GDestroyNotify clear)
 {
@@ -43,28 +46,29 @@ static Block *add_text(Report *report, BlockKind kind, Tone tone, char *text)
 
 Block *report_answer(Report *report, Tone tone, const char *format, ...)
 {
-    return add_text(report, BLOCK_ANSWER, tone, FORMATTED(format));
+    return add_text(report, BLOCK_ANSWER, tone, FORMATTED(format, false));
 }
 
 Block *report_heading(Report *report, const char *format, ...)
 {
-    return add_text(report, BLOCK_HEADING, TONE_PLAIN, FORMATTED(format));
+    return add_text(report, BLOCK_HEADING, TONE_PLAIN, FORMATTED(format, false));
 }
 
 Block *report_text(Report *report, const char *format, ...)
 {
-    return add_text(report, BLOCK_TEXT, TONE_PLAIN, FORMATTED(format));
+    return add_text(report, BLOCK_TEXT, TONE_PLAIN, FORMATTED(format, false));
 }
 
 Block *report_verbatim(Report *report, const char *format, ...)
 {
-    return add_text(report, BLOCK_VERBATIM, TONE_PLAIN, FORMATTED(format));
+    return add_text(report, BLOCK_VERBATIM, TONE_PLAIN, FORMATTED(format, false));
 }
 
 Block *report_note(Report *report, const char *format, ...)
 {
-    Block *block = add_text(report, BLOCK_NOTE, TONE_PLAIN, FORMATTED(format));
-    json_object_array_add(json_ensure_array(report->document, "notes"), json_text(block->text));
+    Block *block = add_text(report, BLOCK_NOTE, TONE_PLAIN, FORMATTED(format, false));
+    g_autofree char *sentence = text_printable(block->text);
+    json_object_array_add(json_ensure_array(report->document, "notes"), json_text(sentence));
     return block;
 }
 
@@ -100,7 +104,13 @@ static void table_free(Table *table)
 
 void table_cell(Table *table, Tone tone, const char *format, ...)
 {
-    Cell cell = {FORMATTED(format), tone};
+    Cell cell = {FORMATTED(format, true), tone};
+    g_array_append_val(table->cells, cell);
+}
+
+void table_prose(Table *table, Tone tone, const char *prose)
+{
+    Cell cell = {g_strdup(prose), tone};
     g_array_append_val(table->cells, cell);
 }
 

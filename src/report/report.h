@@ -1,11 +1,12 @@
 /* What a command has to say: typed blocks for people, and a JSON document for programs.
  *
  * All strings are plain text, which each renderer escapes. In a heading, paragraph or cell,
- * `backticks` mark code. Every function copies what it is given. */
+ * `backticks` mark code; see report/prose.h. Every function copies what it is given. */
 #pragma once
 
 #include "base/json.h"
 #include "base/units.h"
+#include "report/prose.h"
 
 enum { REPORT_SCHEMA = 1 };
 
@@ -102,6 +103,9 @@ typedef enum {
     INCLUDE_BINARIES = 1 << 4,
 } Include;
 
+/* In the order of those bits. Ends with NULL. */
+extern const char *const include_names[];
+
 typedef struct {
     BlockKind kind;
     Tone tone;
@@ -138,7 +142,10 @@ Block *report_note(Report *report, const char *format, ...) G_GNUC_PRINTF(2, 3);
 Table *report_table(Report *report, const char *alignment, ...);
 /* For a number of columns that is not fixed: the first cells added are the header. */
 Table *report_table_without_header(Report *report, const char *alignment);
+/* Only the format marks code: backticks in the arguments are shown. */
 void table_cell(Table *table, Tone tone, const char *format, ...) G_GNUC_PRINTF(3, 4);
+/* A cell from text in which code is marked already. */
+void table_prose(Table *table, Tone tone, const char *prose);
 guint table_columns(const Table *table);
 guint table_rows(const Table *table); /* the header included */
 const Cell *table_at(const Table *table, guint row, guint column);

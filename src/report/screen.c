@@ -1,7 +1,5 @@
 #include "report/screen.h"
 
-#include "report/plot.h"
-
 guint screen_drawing_width(const Screen *screen)
 {
     return MIN(screen->style.width, 80);

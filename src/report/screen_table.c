@@ -1,5 +1,4 @@
 /* Tables and side-by-side listings, fitted to the terminal's width. */
-#include "report/plot.h"
 #include "report/screen.h"
 
 enum { INDENT = 2, GAP = 2, NARROWEST_TEXT = 12, HEAT_WIDTH = 6, WIDEST_LISTING = 76 };
@@ -7,8 +6,7 @@ enum { INDENT = 2, GAP = 2, NARROWEST_TEXT = 12, HEAT_WIDTH = 6, WIDEST_LISTING 
 /* A cell is code or not as a whole, so its backticks would only be clutter. */
 static char *cell_text(const Table *table, guint row, guint column)
 {
-    g_auto(GStrv) spans = text_spans(table_at(table, row, column)->text);
-    return g_strdelimit(g_strjoinv("", spans), "\n", ' ');
+    return g_strdelimit(text_unmarked(table_at(table, row, column)->text), "\n", ' ');
 }
 
 static guint *natural_widths(const Table *table)

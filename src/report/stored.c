@@ -52,7 +52,7 @@ static void table_from_json(Report *report, json_object *in)
     for (size_t i = 0; i < json_length(texts); i++) {
         const char *text = json_object_get_string(json_at(texts, i));
         const char *tone = json_object_get_string(json_at(cell_tones, i));
-        table_cell(table, index_of(tones, tone, TONE_PLAIN), "%s", text ? text : "");
+        table_prose(table, index_of(tones, tone, TONE_PLAIN), text ? text : "");
     }
 }
 
@@ -122,8 +122,7 @@ static void distribution_to_json(const Distribution *distribution, json_object *
         json_object *entry = json_append_object(out, "samples");
         json_set_text(entry, "name", sample->name);
         json_set_number(entry, "marked", sample->marked);
-        json_object_object_add(entry, "values",
-                               json_numbers((double *)sample->values->data, sample->values->len));
+        json_object_object_add(entry, "values", json_numbers_for_export(sample->values));
     }
 }
 

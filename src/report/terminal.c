@@ -1,4 +1,3 @@
-#include "report/plot.h"
 #include "report/screen.h"
 
 enum { NARROWEST_TERMINAL = 24 };
