@@ -1,11 +1,13 @@
-"""How long `pgo check` and `pgo repair` take, and what measuring through --via costs."""
+"""How long `pgo check`, `pgo repair` and `bundle` take, and what measuring through --via costs."""
 
+import json
+import random
 import shutil
 import subprocess
 from pathlib import Path
 from typing import Iterator
 
-from common import Timed, hyperfine, print_table, timed, trials, whyslower, work_folder
+from common import WHYSLOWER, Timed, hyperfine, print_table, timed, trials, whyslower, work_folder
 
 UNITS, FUNCTIONS_IN_UNIT = 10, 100
 FUNCTION = """
@@ -89,6 +91,24 @@ def doctor_rows() -> Iterator[list[object]]:
         ]
 
 
+def bundle_rows() -> Iterator[list[object]]:
+    work = work_folder("pgo")
+    saved, bundle, archive = work / "result.json", work / "bundle.tar.gz", work / "plain.tar.gz"
+    document = whyslower("compare", "-r", "3", "true", "true").document
+    for runs in (1_000, 10_000, 100_000):
+        for result in document["results"]:
+            result["times"] = [random.randrange(10**7, 2 * 10**7) / 1e9 for _ in range(runs)]
+        saved.write_text(json.dumps(document, indent=2))
+        count = range(trials(3))
+        yield [
+            f"{runs:,}",
+            fastest([whyslower("bundle", saved, "-o", bundle) for _ in count]),
+            fastest([timed(["tar", "-C", work, "-czf", archive, saved.name]) for _ in count]),
+            f"{bundle.stat().st_size / archive.stat().st_size:.2f}",
+            fastest([timed([WHYSLOWER, "report", bundle]) for _ in count]),
+        ]
+
+
 def remote_rows() -> Iterator[list[object]]:
     for runs in (10, trials(1000)):
         words = ["-r", str(runs), "-N", "true", "true"]
@@ -105,6 +125,11 @@ print_table(
     ["Functions", "check, all fit", "check, none fits", "Findings", "repair", "Findings left",
      "gcov-dump -l, which only prints them"],
     doctor_rows(),
+)
+print_table(
+    "Bundles",
+    ["Pairs", "bundle", "tar -czf, which leaves everything in", "Size against tar's", "report"],
+    bundle_rows(),
 )
 print_table(
     "The cost of --via, without a network",

@@ -2,7 +2,7 @@
 
 #include "base/files.h"
 
-#define FILE_LIMIT ((size_t)1 << 30)
+#define FILE_LIMIT ((size_t)256 << 20)
 
 static void entry_free(void *data)
 {

@@ -11,7 +11,7 @@
     for base in "${TMPDIR:-}" /var/tmp /tmp "${HOME:-}" /dev/shm; do
         case $base in '' | [!/]* | *[!A-Za-z0-9/._-]*) continue ;; esac
         folder=$(mktemp -d "$base/whyslower-XXXXXX" 2>/dev/null) || continue
-        echo '#!/bin/sh' >"$folder/launcher" && chmod 700 "$folder/launcher" &&
+        echo '#!/bin/sh' 2>/dev/null >"$folder/launcher" && chmod 700 "$folder/launcher" &&
             "$folder/launcher" 2>/dev/null && break
         rm -rf "$folder"
         folder=

@@ -138,6 +138,8 @@ GBytes *bundle_pack(const Bundle *bundle, GError **error)
     struct archive *archive = archive_write_new();
     archive_write_set_format_gnutar(archive); /* stores names as bytes, in any locale */
     archive_write_add_filter_gzip(archive);
+    /* Measurements are mostly random digits, which further effort hardly shrinks. */
+    archive_write_set_filter_option(archive, "gzip", "compression-level", "1");
     archive_write_set_bytes_in_last_block(archive, 1);
     bool written = archive_write_open(archive, out, NULL, append, NULL) == ARCHIVE_OK &&
                    write_member(archive, BUNDLE_MANIFEST, manifest, false);

@@ -5,6 +5,7 @@
 #include "pgo/manifest.h"
 #include "study/pgo_objects.h"
 #include "study/pgo_site.h"
+#include <unistd.h>
 
 /* Lets the user name the very build that refuses the profile. */
 static const char drop_profile_use[] =
@@ -70,7 +71,9 @@ static PgoSide *build_in_place(const PgoSite *site, const char *build, const cha
     g_autoptr(PgoSide) side = build_and_train(site, build, train, &failure);
     if (!pgo_site_restore(site, error))
         return NULL;
-    if (!side)
+    if (side) /* only a failure names the log, which a training can make huge */
+        (void)!ftruncate(site->log_fd, 0);
+    else
         g_propagate_error(error, g_steal_pointer(&failure));
     return g_steal_pointer(&side);
 }
@@ -107,8 +110,11 @@ PgoSide *pgo_record(const char *build, const char *train, GError **error)
     g_autoptr(GPtrArray) written = g_file_test(counts, G_FILE_TEST_IS_DIR)
                                        ? gcov_folder_load(counts, GCOV_COUNTS, error)
                                        : gcov_entries_new();
-    if (!written)
+    if (!written) {
+        g_prefix_error(error, "the training was killed as it wrote its counts, or the temporary "
+                              "folder is full: ");
         return NULL;
+    }
     adopt_counts(side, written);
     if (side->counts->len)
         return g_steal_pointer(&side);

@@ -62,7 +62,7 @@ static bool lock_site(PgoSite *site, GError **error)
     site->wrappers = g_build_filename(folder, key, NULL);
     site->log = g_strconcat(site->wrappers, ".log", NULL);
     site->kept = g_strconcat(site->wrappers, ".kept", NULL);
-    int fd = site->lock_fd = open(site->log, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    int fd = site->log_fd = open(site->log, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
     if (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
         return fail(error, "another whyslower is building in this folder");
     return (fd >= 0 && ftruncate(fd, 0) == 0) || fail_errno(error, "cannot write %s", site->log);
@@ -79,7 +79,7 @@ PgoSite *pgo_site_open(const char *profile, GError **error)
 {
     const char *const folders[] = {".", profile, NULL};
     g_autoptr(PgoSite) site = g_new(PgoSite, 1);
-    *site = (PgoSite){.lock_fd = -1, .leash_fd = -1};
+    *site = (PgoSite){.log_fd = -1, .leash_fd = -1};
     if (!lock_site(site, error) || !recover_from_crash(site, error))
         return NULL;
     tree_remove(site->wrappers);
@@ -98,7 +98,7 @@ void pgo_site_free(PgoSite *site)
         waitpid(site->guard, NULL, 0);
     }
     close(site->leash_fd);
-    close(site->lock_fd);
+    close(site->log_fd);
     temp_dir_free(site->scratch);
     g_free(site->cache);
     g_free(site->kept);
