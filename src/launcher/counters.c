@@ -8,12 +8,12 @@ typedef struct {
     uint64_t count, enabled_ns, running_ns;
 } Reading;
 
-static int fds[COUNTER_COUNT];
+static int fds[COUNTER_COUNT], anchor_fd;
 static Reading previous[COUNTER_COUNT];
 
 /* The counter is ours, and disabled. Each child inherits it, starts counting when it execs, and
- * adds its count to ours when it exits. */
-static int open_counter(uint64_t event, bool user_only)
+ * adds its count to ours. */
+static int open_counter(uint64_t event, bool inherited)
 {
     struct perf_event_attr attributes = {
         .type = PERF_TYPE_HARDWARE,
@@ -21,11 +21,13 @@ static int open_counter(uint64_t event, bool user_only)
         .config = event,
         .read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
         .disabled = 1,
-        .inherit = 1,
-        .enable_on_exec = 1,
-        .exclude_kernel = user_only,
-        .exclude_hv = user_only,
+        .inherit = inherited,
+        .enable_on_exec = inherited,
     };
+    int fd = syscall(SYS_perf_event_open, &attributes, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+    if (fd >= 0)
+        return fd;
+    attributes.exclude_kernel = attributes.exclude_hv = 1; /* for perf_event_paranoid 2 */
     return syscall(SYS_perf_event_open, &attributes, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
 }
 
@@ -35,10 +37,21 @@ void counters_open(void)
         PERF_COUNT_HW_INSTRUCTIONS, PERF_COUNT_HW_CPU_CYCLES, PERF_COUNT_HW_CACHE_MISSES,
         PERF_COUNT_HW_BRANCH_MISSES};
     for (int i = 0; i < COUNTER_COUNT; i++) {
-        fds[i] = open_counter(events[i], false);
-        if (fds[i] < 0) /* perf_event_paranoid 2 */
-            fds[i] = open_counter(events[i], true);
+        fds[i] = open_counter(events[i], true);
+        previous[i] = (Reading){0};
     }
+    /* Where a child inherits every counter, the kernel may swap its set with ours on a context
+     * switch, and its exec then uses up our enable_on_exec. One that stays behind prevents that
+     * (context_equiv() in kernel/events/core.c). */
+    anchor_fd = open_counter(events[0], false);
+}
+
+void counters_disown(void)
+{
+    for (int i = 0; i < COUNTER_COUNT; i++)
+        close(fds[i]);
+    close(anchor_fd);
+    counters_open();
 }
 
 /* A counter that had to share the hardware is scaled up, as perf stat does. */

@@ -125,10 +125,12 @@ static void settle_leftovers(Job *job)
     bool is_hook = job->spawn.request.flags & RUN_KEEP_LEFTOVERS;
     if (!is_hook)
         tree_spare_marked();
-    if (is_hook && !job->abandoned)
-        tree_spare();
-    else
+    if (!is_hook || job->abandoned) {
         job->reply.leftovers = tree_end(&job->reply);
+        return;
+    }
+    tree_spare();
+    counters_disown();
 }
 
 static StartStep run(Job *job)

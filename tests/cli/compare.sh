@@ -57,6 +57,15 @@ test_counters_are_counted_or_called_unavailable() {
     fi
 }
 
+# Few test machines have hardware counters, so the kernel's own count of page faults stands in.
+test_counters_count_every_run_and_no_server() {
+    cc -D_GNU_SOURCE -I"$ROOT/src" "$ROOT/tests/programs/counted_faults.c" -o counted
+    local status=0
+    taskset -c "$(taskset -cp $$ | grep -oE '[0-9]+$')" ./counted >out || status=$?
+    [ "$status" != 77 ] || { echo "skipped: perf_event_open is closed here" && return; }
+    expect_json 'length == 40 and min > 10 and max < 1000'
+}
+
 test_too_few_runs_are_inconclusive() {
     fails_with 3 compare -r 2 --fail-if slower,inconclusive true true
     expect_text out '^NEW is inconclusive'
