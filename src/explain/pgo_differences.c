@@ -86,7 +86,10 @@ static char *count_kinds(const GPtrArray *differences, guint suspects)
     for (size_t kind = 0; kind < G_N_ELEMENTS(counts); kind++) {
         left -= counts[kind];
         if (counts[kind])
-            g_string_append_printf(text, "%s%u %s%s", !text->len ? "" : left ? ", " : " and ",
+            g_string_append_printf(text, "%s%u %s%s",
+                                   !text->len ? ""
+                                   : left     ? ", "
+                                              : " and ",
                                    counts[kind], kind_names[kind], plural(counts[kind]));
     }
     return g_string_free(text, false);

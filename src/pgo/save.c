@@ -52,15 +52,12 @@ static bool save_manifest(const char *folder, json_object *manifest, GError **er
 bool pgo_side_save(const PgoSide *side, const char *folder, GError **error)
 {
     g_autofree char *path = g_canonicalize_filename(folder, NULL);
-    g_autofree char *draft = g_strconcat(path, ".partial-XXXXXX", NULL);
-    if (!g_mkdtemp_full(draft, 0777))
-        return fail_errno(error, "cannot make the folder %s", folder);
+    g_autoptr(TempDir) scratch = temp_dir_new_beside(path, error);
+    if (!scratch)
+        return false;
+    g_autofree char *draft = g_build_filename(scratch, "profile", NULL);
     /* rename() replaces an empty folder only. */
-    bool saved = save_entries(draft, side->notes, error) &&
-                 save_entries(draft, side->counts, error) &&
-                 save_manifest(draft, side->manifest, error) &&
-                 (g_rename(draft, path) == 0 || fail_errno(error, "cannot write %s", folder));
-    if (!saved)
-        tree_remove(draft);
-    return saved;
+    return save_entries(draft, side->notes, error) && save_entries(draft, side->counts, error) &&
+           save_manifest(draft, side->manifest, error) &&
+           (g_rename(draft, path) == 0 || fail_errno(error, "cannot write %s", folder));
 }

@@ -151,7 +151,8 @@ FarFile courier_compare(Courier *courier, const char *path)
     bool same =
         there.modified_ns >= modified_ns(&before) && there.modified_ns <= modified_ns(&after);
     /* Reproducible builds give all their files one time. */
-    bool alike = S_ISDIR(after.st_mode) ? there.inode == after.st_ino
-                                        : there.size >= before.st_size && there.size <= after.st_size;
+    bool alike = S_ISDIR(after.st_mode)
+                     ? there.inode == after.st_ino
+                     : there.size >= before.st_size && there.size <= after.st_size;
     return same && alike ? FAR_SAME : FAR_OTHER;
 }

@@ -3,7 +3,7 @@
 #include "store/redact.h"
 
 typedef struct {
-    GRegex *path_start, *host, *user, *author;
+    GRegex *path_start, *user, *author;
     GHashTable *folders, *hosts; /* each name to its number */
 } Masks;
 
@@ -40,7 +40,7 @@ static size_t folder_length(const char *text)
     size_t top = 1 + MIN(strcspn(text + 1, "/"), strcspn(text + 1, path_ends)), length = top;
     if (!is_folder(text, top))
         return 0;
-    for (size_t end = top; text[end] && end < PATH_MAX;) {
+    for (size_t end = top; text[end] && end <= length + NAME_MAX;) {
         size_t rest = MIN(strcspn(text + end + 1, "/"), strcspn(text + end + 1, path_ends));
         bool descends = text[end] == '/';
         if (descends && end > length && !is_folder(text, end))
@@ -73,10 +73,23 @@ static char *without_folders(const Masks *masks, const char *text)
     return g_string_free(g_string_append(out, text + done), false);
 }
 
-static gboolean number_host(const GMatchInfo *match, GString *out, void *hosts)
+static char *without_hosts(const Masks *masks, const char *text)
 {
-    g_string_append_printf(out, "HOST%u", number_of(hosts, g_match_info_fetch(match, 0)));
-    return false;
+    static const char letters[] = G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "._-";
+    GString *out = g_string_new(NULL);
+    while (*text) {
+        size_t length = strspn(text, letters);
+        while (length > 0 && text[length - 1] == '.')
+            length--;
+        g_autofree char *word = g_strndup(text, length = MAX(length, 1));
+        guint number = GPOINTER_TO_UINT(g_hash_table_lookup(masks->hosts, word));
+        if (number)
+            g_string_append_printf(out, "HOST%u", number);
+        else
+            g_string_append(out, word);
+        text += length;
+    }
+    return g_string_free(out, false);
 }
 
 static char *masked(const void *data, const char *text)
@@ -85,42 +98,21 @@ static char *masked(const void *data, const char *text)
     g_autofree char *a = without_folders(masks, text);
     g_autofree char *b = g_regex_replace_literal(masks->user, a, -1, 0, "USER", 0, NULL);
     g_autofree char *c = b ? g_regex_replace_literal(masks->author, b, -1, 0, "", 0, NULL) : NULL;
-    return c ? g_regex_replace_eval(masks->host, c, -1, 0, 0, number_host, masks->hosts, NULL)
-             : NULL;
+    return c ? without_hosts(masks, c) : NULL;
 }
 
-static void add_name(GHashTable *names, const char *name, size_t length)
+/* Ours, and those that imported files and histories name. */
+static void number_hosts(GHashTable *hosts, json_object *document)
 {
-    if (length && !g_str_has_prefix(name, "localhost"))
-        g_hash_table_add(names, g_regex_escape_string(name, (int)length));
-}
-
-static int longest_first(const void *a, const void *b)
-{
-    return (int)strlen(*(char *const *)b) - (int)strlen(*(char *const *)a);
-}
-
-/* Ours, those that imported files name, and the machines of a history. */
-static GRegex *find_hosts(json_object *document)
-{
-    g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     const char *ours = g_get_host_name();
-    add_name(names, ours, strlen(ours));
-    add_name(names, ours, strcspn(ours, "."));
-    json_object *hosts = json_get(document, "hosts"), *changes = json_get(document, "changes");
-    for (size_t i = 0; i < json_length(hosts) + json_length(changes); i++) {
-        const char *name = i < json_length(hosts)
-                               ? json_object_get_string(json_at(hosts, i))
-                               : json_get_text(json_at(changes, i - json_length(hosts)), "machine");
-        add_name(names, name, name ? strlen(name) : 0);
+    if (!g_str_has_prefix(ours, "localhost")) {
+        number_of(hosts, g_strdup(ours));
+        number_of(hosts, g_strndup(ours, strcspn(ours, ".")));
     }
-    guint count;
-    g_autofree char **list = (char **)g_hash_table_get_keys_as_array(names, &count);
-    qsort(list, count, sizeof *list, longest_first);
-    g_autofree char *any = g_strjoinv("|", list);
-    g_autofree char *pattern =
-        g_strdup_printf("(?<![\\w.-])(?:%s)(?![\\w-])", count ? any : "(?!)");
-    return g_regex_new(pattern, G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL);
+    json_object *named = json_get(document, "hosts");
+    for (size_t i = 0; i < json_length(named); i++)
+        if (json_at(named, i))
+            number_of(hosts, g_strdup(json_object_get_string(json_at(named, i))));
 }
 
 /* Names such as `root` and `test` are words too, so the user's counts only in `NAME@` or `~NAME`.
@@ -147,10 +139,10 @@ void result_anonymise(json_object *document)
     const GRegexCompileFlags flags = G_REGEX_RAW | G_REGEX_OPTIMIZE;
     g_autoptr(GRegex) path_start = g_regex_new(path_start_pattern, flags, 0, NULL);
     g_autoptr(GRegex) author = g_regex_new(author_pattern, flags, 0, NULL);
-    g_autoptr(GRegex) host = find_hosts(document), user = find_user();
+    g_autoptr(GRegex) user = find_user();
     g_autoptr(GHashTable) folders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) hosts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    number_hosts(hosts, document);
     drop_file_facts(json_get(document, "programs"));
-    result_rewrite_texts(document, masked,
-                         &(Masks){path_start, host, user, author, folders, hosts});
+    result_rewrite_texts(document, masked, &(Masks){path_start, user, author, folders, hosts});
 }

@@ -11,7 +11,7 @@ typedef struct {
     char *cache, *kept, *log;
     char *wrappers; /* they outlast us, since CMake and configure remember their paths */
     char *leash;    /* a FIFO: the guard acts once no process has it open for writing */
-    int log_fd; /* locked */
+    int log_fd;     /* locked */
     int leash_fd;
     pid_t guard;
 } PgoSite;

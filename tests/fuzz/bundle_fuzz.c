@@ -2,6 +2,7 @@
 #include "base/cursor.h"
 #include "explain/bundle.h"
 #include "report/render.h"
+#include "store/anonymise.h"
 #include "store/redact.h"
 
 #include <zlib.h>
@@ -26,8 +27,8 @@ static void show(const void *data, size_t size)
     g_autoptr(json_object) other = json_parse(sample, strlen(sample), "sample", NULL);
     g_autoptr(Report) pair = report_new();
     explain_two_results(pair, (json_object *[]){bundle->result, other}, (char *[]){"a", "b"});
-    result_drop_paths(bundle->result);
     result_drop_commands(bundle->result);
+    result_anonymise(bundle->result);
     explain_packing(pair, bundle, bundle->result, "output", size);
     g_autoptr(GString) text = g_string_new(NULL);
     render_terminal(report, 0, (TerminalStyle){80}, text);
