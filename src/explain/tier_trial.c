@@ -15,7 +15,7 @@ static char *row_remark(const TierTrial *trial, const TierRow *row)
     case TRIED_NO_PLACE:
         return g_strdup("not tried: the command does not name the runtime");
     case TRIED_FAILED:
-        return g_strdup("the program failed");
+        return g_strdup("failed; this version may lack it");
     case TRIED_TOO_SLOW:
         return g_strdup_printf("stopped after %s", format_seconds(trial->limit_s).text);
     case TRIED_IN_VAIN:

@@ -28,6 +28,7 @@ static Label steady_from_label(const Curve *curve)
 static char *steady_phrase(const Contrast *contrast)
 {
     const Curve *curve = contrast->curves[contrast->cut_curve];
+    const HotMethod *method = curve_late_method(curve);
     switch (contrast->cut) {
     case CUT_STILL_CHANGING:
         return g_strdup("inconclusive, since the runs end too soon");
@@ -35,21 +36,18 @@ static char *steady_phrase(const Contrast *contrast)
         return g_strdup_printf("inconclusive, since %s ends before %s is steady", curve->name,
                                contrast->curves[!contrast->cut_curve]->name);
     case CUT_EARLY_TIER:
-        return g_strdup_printf("inconclusive, since the runs end before `%s` has its last tier",
-                               curve_late_method(curve)->name);
+        return g_strdup_printf("inconclusive, since the runs end while `%s` is still %s",
+                               method->name, hot_method_last_stint(method)->tier->title);
     default:
         return verdict_phrase(&contrast->steady, METRIC_WALL);
     }
 }
 
-static Label early_span(const Contrast *contrast)
+static Label early_span(guint end)
 {
-    guint shorter =
-        MIN(curve_typical(contrast->curves[0]).count, curve_typical(contrast->curves[1]).count);
-    guint end = contrast->early_end ? MIN(contrast->early_end, shorter) : shorter;
-    Label label = {"Early, in the first iteration"};
-    if (!contrast->early_end && !contrast->cut)
-        label = (Label){"Early and steady alike"};
+    Label label = {"Early and steady alike"};
+    if (end == 1)
+        label = (Label){"Early, in the first iteration"};
     else if (end > 1)
         g_snprintf(label.text, sizeof label.text, "Early, in the first %u iterations", end);
     return label;
@@ -98,11 +96,11 @@ void explain_contrast(Report *report, const Contrast *contrast, bool aside)
         g_str_equal(other, "OLD") ? g_strdup("") : g_strdup_printf(" (against %s)", other);
     g_autofree char *early = verdict_phrase(&contrast->early, METRIC_WALL);
     g_autofree char *steady = steady_phrase(contrast);
-    bool flat = !contrast->early_end && !contrast->cut, wanders = false;
+    bool flat = contrast->early_end == 0, wanders = false;
     for (guint i = 0; i < 2; i++)
         wanders |= !contrast->cut && contrast->curves[i]->steadiness->side.shape == SHAPE_UNSTEADY;
-    g_autofree char *first =
-        g_strdup_printf("%s, %s is %s%s.", early_span(contrast).text, name, early, against);
+    g_autofree char *first = g_strdup_printf(
+        "%s, %s is %s%s.", early_span(contrast->early_end).text, name, early, against);
     g_autofree char *second = g_strdup_printf(
         "%s, %s is %s.", wanders ? "Later, without a steady state" : "Once steady", name, steady);
     if (aside) {

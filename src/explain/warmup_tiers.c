@@ -92,7 +92,7 @@ static double blame_warmup(const Contrast *contrast, double difference_s, const 
 static double early_difference_s(const Contrast *contrast)
 {
     Times before = curve_typical(contrast->curves[0]), after = curve_typical(contrast->curves[1]);
-    guint end = MIN(contrast->early_end, MIN(before.count, after.count));
+    guint end = contrast->early_end;
     return times_sum(times_slice(after, 0, end)) - times_sum(times_slice(before, 0, end));
 }
 

@@ -30,8 +30,10 @@ static const JitTier hotspot_tiers[] = {
 static const JitTier node_tiers[] = {
     {"Ignition", "interpreted bytecode", 0},
     {"Sparkplug", "baseline code", 1},
-    {"Maglev", "Maglev code", 2},
-    {"TurboFan", "TurboFan code", 3, true},
+    {"Maglev", "Maglev code", 3},
+    {"TurboFan", "TurboFan code", 5, true},
+    {"Maglev OSR", "Maglev OSR code", 2},
+    {"TurboFan OSR", "TurboFan OSR code", 4},
     {0},
 };
 
@@ -64,7 +66,7 @@ static const char *const symbol_forms[RUNTIME_COUNT] = {
     [RUNTIME_HOTSPOT] = "(?J)^(?:(?<tier>tier \\d(?: OSR)?) (?<method>\\S+)|"
                         "[\\w.$\\[\\]]++ (?<holder>[^ (]+)\\.(?<method>[^.(]++)\\([^:]*\\))$",
     /* "JS:*checksum /app/main.js:13:18" */
-    [RUNTIME_NODE] = "^(?:JS|LazyCompile|Function|Script|Eval):o?(?<tier>[~^+*])'?"
+    [RUNTIME_NODE] = "^(?:JS|LazyCompile|Function|Script|Eval):(?<tier>[~^]|o?[+*])'?"
                      "(?<identity>(?<method>(?:[gs]et )?\\S*) (?:.*/)?(?<place>.*?)(?::\\d+)?)$",
     /* "bridge steps;/app/main.py:15" */
     [RUNTIME_PYPY] = "^(?:loop|bridge) (?<identity>(?<method>[^;]+).*)$",
@@ -128,12 +130,13 @@ static char *part(const GMatchInfo *match, const char *name)
 
 static const JitTier *tier_in(const Runtime *runtime, const GMatchInfo *match)
 {
-    static const char node_marks[] = "~^+*";
+    static const char *const node_marks[] = {"~", "^", "+", "*", "o+", "o*", NULL};
     g_autofree char *name = part(match, "tier");
     if (runtime->kind == RUNTIME_PYPY || runtime->kind == RUNTIME_JULIA)
         return &runtime->tiers[1];
-    if (runtime->kind == RUNTIME_NODE)
-        return &node_tiers[strcspn(node_marks, name)];
+    for (guint i = 0; runtime->kind == RUNTIME_NODE && node_marks[i]; i++)
+        if (g_str_equal(name, node_marks[i]))
+            return &node_tiers[i];
     return runtime_tier(runtime, name);
 }
 

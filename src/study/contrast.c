@@ -182,16 +182,16 @@ static Cut cut_of(const Curve *curve, guint early_end)
     return method && method->promotion_by > 0 ? CUT_EARLY_TIER : CUT_NONE;
 }
 
+/* Without a steady state, every iteration is early. */
 static void find_cut(Contrast *contrast)
 {
     Cut cuts[] = {cut_of(contrast->curves[0], contrast->early_end),
                   cut_of(contrast->curves[1], contrast->early_end)};
     contrast->cut_curve = !cuts[0] || (cuts[1] && cuts[1] <= cuts[0]);
     contrast->cut = cuts[contrast->cut_curve];
-    Verdict *steady = &contrast->steady;
     if (contrast->cut)
-        *steady = (Verdict){VERDICT_INCONCLUSIVE, steady->ratio,  0, INFINITY, steady->samples,
-                            steady->pairs,        .settled = true};
+        contrast->early_end =
+            MIN(curve_typical(contrast->curves[0]).count, curve_typical(contrast->curves[1]).count);
 }
 
 void contrast_judge(Contrast *contrast, const Policy *policy)
@@ -199,12 +199,16 @@ void contrast_judge(Contrast *contrast, const Policy *policy)
     const Curve *const *curves = contrast->curves;
     contrast->early_end =
         MAX(curves[0]->steadiness->side.steady_from, curves[1]->steadiness->side.steady_from);
+    find_cut(contrast);
     contrast->rounding = curve_rounding(curves[0]) + curve_rounding(curves[1]);
     g_autoptr(GArray) pairs = pairs_of(contrast);
     contrast->early = contrast->steady = judge_part(contrast, pairs, 0, policy);
     if (contrast->early_end > 0)
         contrast->early = judge_part(contrast, pairs, contrast->early_end, policy);
-    find_cut(contrast);
+    if (contrast->cut)
+        contrast->steady = (Verdict){
+            VERDICT_INCONCLUSIVE, NAN, 0, INFINITY, contrast->early.samples, contrast->early.pairs,
+            .settled = true};
     if (!contrast->unpaired)
         contrast->spread = ratio_spread(pairs, policy->threshold);
     find_overtaking(contrast, pairs, policy);

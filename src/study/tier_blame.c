@@ -22,7 +22,9 @@ static const Stint *costliest_stint(const HotMethod *method, const Curve *curve)
     for (guint i = 0; i + 1 < method->stints->len; i++) {
         const Stint *stint = &g_array_index(method->stints, Stint, i);
         double lost_s = stint->seconds - final_s * (stint->to - stint->from);
-        if (stint->per_call_s <= final_s * (1 + STEADY_TOLERANCE))
+        /* The logged run may be promoted later than the timed ones, but hardly twice as late. */
+        if (stint->per_call_s <= final_s * (1 + STEADY_TOLERANCE) ||
+            stint->from > 2 * curve->steadiness->side.steady_from)
             continue;
         best = lost_s > most ? stint : best;
         most = fmax(most, lost_s);

@@ -34,7 +34,8 @@ test_dotnet_bare_command() {
 }
 
 test_dotnet_too_short_and_other_settings() {
-    succeeds warmup -r 3 "$(dotnet_example 9) 20"
+    succeeds warmup -r 3 "$(dotnet_example 8) 20" "$(dotnet_example 9) 20"
+    expect_text out 'Once steady, NEW is inconclusive, since the runs end (too soon|while .* is still OSR code)'
     expect_text out 'had not reached its last tier: it still ran as OSR code'
     succeeds warmup --tiers --threshold 10 --json "$(dotnet_example 9)"
     expect_json '.tiering[0].settings[1:] | length == 4 and all(.took_effect)'
@@ -57,12 +58,23 @@ test_hotspot() {
     while read -r pid; do [ ! -e "/tmp/perf-$pid.map" ] || fail "a perf map is left"; done <pids
 }
 
-test_node() {
-    succeeds warmup -r 3 --tiers --json "node $EXAMPLES/checksum.js"
+# node_with_settings SPEC: leaves the result in `out`.
+node_with_settings() {
+    succeeds warmup -r 3 --tiers --json "$("$ROOT/scripts/need-conda" "$1")/bin/node $EXAMPLES/checksum.js"
     expect_json "$(method checksum) | [.events[].tier] | index(\"TurboFan\")"
     expect_json '.causes[0] | .kind == "warmup" and .subject == "checksum"'
-    expect_json "$(setting --max-opt=0).took_effect and $(setting --max-opt=1).took_effect"
     expect_equal "$(echo *)" 'err out'
+}
+
+test_node_18() {
+    node_with_settings nodejs=18
+    expect_json "$(setting '--no-opt --no-sparkplug').took_effect and $(setting --no-opt).took_effect"
+}
+
+test_node_26() {
+    node_with_settings nodejs=26
+    expect_json "$(setting --max-opt=0).took_effect and $(setting --max-opt=1).took_effect"
+    expect_json "$(method checksum) | any(.events[].tier; endswith(\"OSR\"))"
 }
 
 test_pypy() {

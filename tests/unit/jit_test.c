@@ -70,6 +70,7 @@ static void test_names(void)
          "shop.Cart$Line::totals"},
         {RUNTIME_NODE, "JS:*parse /my app/main.js:13:18", "parse [TurboFan]"},
         {RUNTIME_NODE, "JS:+'get size file:///app/a.mjs:2:1", "get size [Maglev]"},
+        {RUNTIME_NODE, "JS:o*open /app/main.js:13:18", "open [TurboFan OSR]"},
         {RUNTIME_NODE, "LazyCompile:^ /app/main.js:23:73", "(anonymous) main.js:23 [Sparkplug]"},
         {RUNTIME_PYPY, "bridge steps;/app/main.py:15", "steps [trace]"},
         {RUNTIME_JULIA, "julia_sum_2d_51", "sum_2d [native]"},
