@@ -1,6 +1,7 @@
 #include "build/flag_listing.h"
 
 #include "base/shell.h"
+#include "build/toolchain.h"
 #include "run/command.h"
 
 static void flag_switch_free(void *data)
@@ -72,12 +73,13 @@ GStrv flags_split(const char *flags, GError **error)
 
 char *flags_find_compiler(const char *command)
 {
-    g_autoptr(GRegex) pattern =
-        g_regex_new("(?<=^|[\\s=;&|('\"])([\\w./+-]*[/-])?(gcc|g\\+\\+|gfortran|clang\\+\\+|clang|"
-                    "cc|c\\+\\+)(-[0-9.]+)?(?=$|[\\s;)'\"])",
-                    G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    return g_regex_match(pattern, command, 0, &match) ? g_match_info_fetch(match, 0) : NULL;
+    g_auto(GStrv) words = g_strsplit_set(command, " \t\n=;&|()'\"", 0);
+    for (char **word = words; *word; word++) {
+        const char *slash = strrchr(*word, '/');
+        if (**word != '-' && is_compiler_name(slash ? slash + 1 : *word))
+            return g_strdup(*word);
+    }
+    return NULL;
 }
 
 /* Both outputs of `COMPILER FLAGS REQUEST`, untranslated. */

@@ -24,15 +24,14 @@ static void mark_culprits(Chart *chart, const Bisection *bisection, const Lineup
 void chart_levels(Report *report, const Bisection *bisection, const Lineup *lineup)
 {
     const GPtrArray *line = bisection->lines->pdata[0];
-    g_autofree Effect *levels = trials_levels(bisection->trials, line->pdata[0]);
+    g_autofree Effect *levels = trials_levels(bisection->trials, line, 0);
     Chart *chart = report_chart(report, "Against GOOD", axis_title(lineup), UNIT_RATIO);
     Trace *trace = chart_trace(chart, "measured", TRACE_POINTS);
     for (guint i = 0; i < line->len; i++) {
         const Candidate *commit = line->pdata[i];
-        if (commit->node < 0 || !isfinite(levels[commit->node].error))
+        if (!isfinite(levels[i].error))
             continue;
-        double ratio = exp(levels[commit->node].change),
-               reach = exp(2 * levels[commit->node].error);
+        double ratio = exp(levels[i].change), reach = exp(2 * levels[i].error);
         trace_add(trace, (Point){i, ratio, ratio / reach, ratio * reach});
         json_object *entry = json_append_object(report->document, "levels");
         json_set_text(entry, "commit", commit->id);

@@ -129,14 +129,13 @@ bool shifts_continue_slide(const GArray *shifts, guint from, guint to, double ch
 /* Moves the ends of a slide inwards over measured commits that add next to nothing. */
 static void trim(Shift *slide, const Trials *trials)
 {
-    g_autofree Effect *levels = trials_levels(trials, shift_commit(slide, slide->from));
-    double total = levels[shift_commit(slide, slide->to)->node].change;
+    g_autofree Effect *levels = trials_levels(trials, slide->line, slide->from);
+    double total = levels[slide->to].change;
     guint from = slide->from, to = slide->to;
     for (guint i = slide->from + 1; i < slide->to; i++) {
-        int node = shift_commit(slide, i)->node;
-        if (node < 0 || !isfinite(levels[node].error))
+        if (!isfinite(levels[i].error))
             continue;
-        double share = levels[node].change / total;
+        double share = levels[i].change / total;
         if (share < 0.03) {
             from = i;
             to = slide->to;
@@ -153,14 +152,13 @@ static void trim(Shift *slide, const Trials *trials)
 /* The measured commit whose level is nearest halfway, or the slide's start if there is none. */
 static guint halfway(const Shift *slide, const Trials *trials)
 {
-    g_autofree Effect *levels = trials_levels(trials, shift_commit(slide, slide->from));
+    g_autofree Effect *levels = trials_levels(trials, slide->line, slide->from);
     guint best = slide->from;
     double least = INFINITY;
     for (guint i = slide->from + 1; i < slide->to; i++) {
-        int node = shift_commit(slide, i)->node;
-        if (node >= 0 &&
-            fabs(levels[node].change - slide->change / 2) + levels[node].error < least) {
-            least = fabs(levels[node].change - slide->change / 2) + levels[node].error;
+        double distance = fabs(levels[i].change - slide->change / 2) + levels[i].error;
+        if (distance < least) {
+            least = distance;
             best = i;
         }
     }
@@ -206,14 +204,11 @@ bool shifts_settle_slides(GArray *shifts, Trials *trials, GError **error)
         Shift *slide = shift_at(shifts, i);
         if (slide->kind != SHIFT_SLIDE)
             continue;
-
-        int direction = slide->change > 0 ? 1 : -1;
-        Cutoff cutoff = {trials_question(trials, direction, slide->change)};
-        const Comparison *test = trials_test(trials, slide->line->pdata[slide->from],
-                                             slide->line->pdata[slide->to], &cutoff, error);
-        if (!test)
+        const Comparison *test;
+        if (!trials_confirm(trials, slide->line->pdata[slide->from], slide->line->pdata[slide->to],
+                            slide->change, &test, error))
             return false;
-        if (!test_confirms(test, direction)) {
+        if (!test) {
             g_array_remove_index(shifts, i--);
             continue;
         }

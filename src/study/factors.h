@@ -25,7 +25,7 @@ typedef struct {
     bool between_sides;
 } Design;
 
-enum { FACTORS_MAX_VALUES = 255, FACTORS_FULL_DESIGN = 16 };
+enum { FACTORS_MAX_VALUES = 100, FACTORS_FULL_DESIGN = 16 };
 
 typedef struct {
     Trials *trials; /* borrowed */
@@ -45,6 +45,11 @@ bool factor_search_run(FactorSearch *search, GError **error);
 
 /* Whether any Setting, confirmed or not, seems to show the difference. */
 bool factor_search_saw_difference(const FactorSearch *search);
+
+/* Finds or adds. Builds nothing. */
+Setting *setting_for(FactorSearch *search, const guint8 *values);
+/* The same with the factors from `first` up to `end` off. */
+Setting *setting_without(FactorSearch *search, const Setting *setting, guint first, guint end);
 
 /* Whether each factor that is on in `part` has the same value in `whole`. */
 bool setting_includes(const FactorSearch *search, const Setting *whole, const Setting *part);

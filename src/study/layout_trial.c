@@ -1,19 +1,15 @@
 #include "study/layout_trial.h"
 
 #include "base/progress.h"
-#include "measure/apart.h"
 #include "measure/judge.h"
-#include "stats/summary.h"
 #include "study/layout_spread.h"
+#include "study/layout_verdict.h"
 #include <math.h>
 
 enum { BATCH = 4, FEWEST_LAYOUTS = 8, FEWEST_ROUNDS = 2, MOST_BLOCK_PAIRS = 16 };
 
 /* With this many, it is unlikely that one side is slow in one layout of five and we saw none. */
 enum { LAYOUTS_FOR_SAME = 24 };
-
-/* With this much of the as-built difference seen across layouts, the cause is the code. */
-static const double most_of_it = 2.0 / 3;
 
 typedef struct {
     LayoutStudy *study;
@@ -170,63 +166,15 @@ static bool measure_batch(Trial *trial, guint size, GError **error)
     return ok;
 }
 
-/* Student's interval for a ratio of means, by the delta method (Cochran, "Sampling Techniques",
- * 1977, chapter 6). A single look needs no confidence sequence, which would be far wider. */
-static void judge_single_look(const Trial *trial, Verdict *verdict)
-{
-    const Policy *policy = &trial->lab.policy;
-    g_autoptr(GArray) before = dataset_block_means(trial->across, 0, policy->metric);
-    g_autoptr(GArray) after = dataset_block_means(trial->across, 1, policy->metric);
-    double *olds = (double *)before->data, *news = (double *)after->data;
-    double base = summary_of(olds, before->len).mean;
-    double ratio = summary_of(news, after->len).mean / base;
-    for (guint i = 0; i < after->len; i++)
-        news[i] = ratio + (news[i] - ratio * olds[i]) / base;
-    Interval interval = mean_interval(news, after->len, policy->alpha / 2);
-    if (!isfinite(interval.high))
-        return;
-    verdict->ratio = ratio;
-    verdict->low = fmax(0, interval.low);
-    verdict->high = interval.high;
-    verdict->word = verdict_word_for(ratio, verdict->low, verdict->high, policy->threshold);
-}
-
-static bool differs_from_as_built(const Trial *trial)
-{
-    const Verdict *built = &trial->study->as_built, *across = &trial->study->across;
-    bool excluded = built->ratio > across->ratio ? trial->reported.ratio > across->high
-                                                 : trial->reported.ratio < across->low;
-    return excluded && verdicts_are_apart(built, across) &&
-           fabs(log(built->ratio / across->ratio)) > trial->lab.policy.threshold / 2;
-}
-
-static double surviving_part(const LayoutStudy *study)
-{
-    return CLAMP(log(study->across.ratio) / log(study->as_built.ratio), 0, 1);
-}
-
 static void judge(Trial *trial)
 {
     LayoutStudy *study = trial->study;
-    study->as_built = judge_dataset(trial->as_built, 1, &trial->lab.policy);
-    study->across = judge_dataset(trial->across, 1, &trial->lab.policy);
+    const Policy *policy = &trial->lab.policy;
+    study->as_built = judge_dataset(trial->as_built, 1, policy);
+    study->across = judge_dataset(trial->across, 1, policy);
     if (trial->wanted && trial->layouts->len == trial->wanted)
-        judge_single_look(trial, &study->across);
-    study->layout_matters = differs_from_as_built(trial);
-    study->code_share = study->layout_share = 0;
-    if (!verdict_differs(&trial->reported))
-        return;
-    double surviving = surviving_part(study);
-    bool slower = trial->reported.word == VERDICT_SLOWER;
-    if (slower ? study->across.low > 1 : study->across.high < 1)
-        study->code_share = !study->layout_matters && surviving >= most_of_it ? 1 : surviving;
-    if (study->layout_matters)
-        study->layout_share = 1 - surviving;
-    /* A part too small for a verdict of its own is no cause beside the layout. */
-    if (study->layout_matters && study->across.word == VERDICT_SAME) {
-        study->code_share = 0;
-        study->layout_share = 1;
-    }
+        layout_judge_once(trial->across, policy, &study->across);
+    layout_apportion(study, &trial->reported, policy->threshold);
 }
 
 static StopReason reason_to_stop(const Trial *trial)
@@ -246,7 +194,8 @@ static StopReason reason_to_stop(const Trial *trial)
         return STOP_RUNS;
     /* Once layout is known to be the cause, `same` is not waited for if it is far off. */
     bool far_off = spent > 0.25 && spent * judge_effort_left(&study->across, policy) > 0.5;
-    return spent >= 1 || (far_off && study->layout_share > most_of_it) ? STOP_TIME : STOP_NOT_YET;
+    return spent >= 1 || (far_off && study->layout_share > LAYOUT_MOST_OF_IT) ? STOP_TIME
+                                                                              : STOP_NOT_YET;
 }
 
 static void summarise(Trial *trial)

@@ -35,15 +35,12 @@ static bool is_spent(const Hunt *hunt)
  * taken off, and that distance; -infinity if there is none. */
 static double most_unlike_ends(const Hunt *hunt, double sigmas, guint *position)
 {
-    g_autofree Effect *rise = trials_levels(hunt->trials, commit_at(hunt, hunt->from));
-    g_autofree Effect *rest = trials_levels(hunt->trials, commit_at(hunt, hunt->to));
+    g_autofree Effect *rise = trials_levels(hunt->trials, hunt->line, hunt->from);
+    g_autofree Effect *rest = trials_levels(hunt->trials, hunt->line, hunt->to);
     double best = -INFINITY;
     for (guint i = hunt->from + 1; i < hunt->to; i++) {
-        int node = commit_at(hunt, i)->node;
-        if (node < 0 || !isfinite(rise[node].error))
-            continue;
-        double distance = fmin(fabs(rise[node].change) - sigmas * rise[node].error,
-                               fabs(rest[node].change) - sigmas * rest[node].error);
+        double distance = fmin(fabs(rise[i].change) - sigmas * rise[i].error,
+                               fabs(rest[i].change) - sigmas * rest[i].error);
         if (distance > best) {
             best = distance;
             *position = i;
@@ -118,13 +115,11 @@ static double probability_after_test(const Hunt *hunt, const Posterior *before)
 static bool test_likeliest(Hunt *hunt, const Posterior *posterior, Located *located, GError **error)
 {
     Gap gap = *posterior_gap(posterior, posterior->likeliest);
-    int direction = posterior->change > 0 ? 1 : -1;
-    Cutoff cutoff = {trials_question(hunt->trials, direction, posterior->change)};
-    const Comparison *test = trials_test(hunt->trials, commit_at(hunt, gap.from),
-                                         commit_at(hunt, gap.to), &cutoff, error);
-    if (!test)
+    const Comparison *test;
+    if (!trials_confirm(hunt->trials, commit_at(hunt, gap.from), commit_at(hunt, gap.to),
+                        posterior->change, &test, error))
         return false;
-    if (!test_confirms(test, direction)) {
+    if (!test) {
         hunt->refuted++;
         return true;
     }

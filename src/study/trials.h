@@ -75,8 +75,9 @@ bool trials_require(Trials *trials, Candidate *candidate, GError **error);
 /* Measures one more block on each Sampler. */
 bool trials_sample(Trials *trials, Candidate *before, Candidate *after, GError **error);
 
-/* Every measured candidate against `origin`, by node, from all the pairs that link them. */
-Effect *trials_levels(const Trials *trials, const Candidate *origin);
+/* Each Candidate of `line` against the one at `origin`, from all the pairs that link them. The
+ * error is infinite where none do. */
+Effect *trials_levels(const Trials *trials, const GPtrArray *line, guint origin);
 Effect trials_effect(const Trials *trials, const Candidate *before, const Candidate *after);
 
 /* Is the log ratio nearer `absent` or `present`? Both are sizes in `direction`: 1 for slower, -1
@@ -104,6 +105,11 @@ typedef struct {
 /* Starts or continues the test of the two. Without a Cutoff it runs until the Policy is met. */
 const Comparison *trials_test(Trials *trials, Candidate *before, Candidate *after,
                               const Cutoff *cutoff, GError **error);
+
+/* Tests for a change that was seen to have about this log ratio. `confirmation` is the test if it
+ * agrees, and otherwise NULL. */
+bool trials_confirm(Trials *trials, Candidate *before, Candidate *after, double change,
+                    const Comparison **confirmation, GError **error);
 
 /* Whether the test of `match` has ruled out a change as large as the ceiling. */
 bool trials_rule_out(const Trials *trials, const Match *match, const Cutoff *cutoff);

@@ -151,6 +151,16 @@ const Comparison *trials_test(Trials *trials, Candidate *before, Candidate *afte
     return match->test;
 }
 
+bool trials_confirm(Trials *trials, Candidate *before, Candidate *after, double change,
+                    const Comparison **confirmation, GError **error)
+{
+    int direction = change > 0 ? 1 : -1;
+    Cutoff cutoff = {trials_question(trials, direction, change)};
+    const Comparison *test = trials_test(trials, before, after, &cutoff, error);
+    *confirmation = test && test_confirms(test, direction) ? test : NULL;
+    return test;
+}
+
 bool test_confirms(const Comparison *test, int direction)
 {
     VerdictWord word = test->verdicts[1].word;

@@ -41,7 +41,7 @@ static void add_equation(gsl_matrix *normal, gsl_vector *pull, int row, int othe
         *gsl_matrix_ptr(normal, row, other) -= weight;
 }
 
-Effect *trials_levels(const Trials *trials, const Candidate *origin)
+static Effect *levels_by_node(const Trials *trials, const Candidate *origin)
 {
     Effect *levels = g_new(Effect, trials->nodes + 1);
     g_autofree int *rows = g_new(int, trials->nodes + 1);
@@ -69,12 +69,23 @@ Effect *trials_levels(const Trials *trials, const Candidate *origin)
     return levels;
 }
 
+Effect *trials_levels(const Trials *trials, const GPtrArray *line, guint origin)
+{
+    g_autofree Effect *by_node = levels_by_node(trials, line->pdata[origin]);
+    Effect *levels = g_new(Effect, line->len);
+    for (guint i = 0; i < line->len; i++) {
+        int node = ((const Candidate *)line->pdata[i])->node;
+        levels[i] = node < 0 ? (Effect){0, INFINITY} : by_node[node];
+    }
+    return levels;
+}
+
 Effect trials_effect(const Trials *trials, const Candidate *before, const Candidate *after)
 {
     if (before == after)
         return (Effect){0, 0};
     if (after->node < 0)
         return (Effect){0, INFINITY};
-    g_autofree Effect *levels = trials_levels(trials, before);
+    g_autofree Effect *levels = levels_by_node(trials, before);
     return levels[after->node];
 }

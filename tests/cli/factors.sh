@@ -1,6 +1,8 @@
 #!/bin/bash
 # shellcheck source=../support/harness.sh
 . "$(dirname "$0")/../support/harness.sh"
+# shellcheck source=../support/projects.sh
+. "$ROOT/tests/support/projects.sh"
 
 # Programs are judged by the page faults that they cause, which no other load changes.
 touch=$SCRATCH/touch
@@ -48,9 +50,9 @@ test_setup_is_redone_for_each_setting() {
 }
 
 test_gcc_with_pgo_and_lto() {
+    pgo_and_lto_sides
     succeeds factors "${by_faults[@]}" -L lto ,-flto --train ./bench --json \
-        --build 'gcc -O2 {lto} main.c setting.c -o bench' --run ./bench \
-        "$ROOT/examples/pgo-and-lto/old" "$ROOT/examples/pgo-and-lto/new"
+        --build 'gcc -O2 {lto} main.c setting.c -o bench' --run ./bench old new
     expect_json '.factors.needed == ["lto", "pgo"]'
 }
 

@@ -8,9 +8,10 @@
 test_the_example_history() {
     "$ROOT/examples/regression/make-history" history
     cd history
-    # One pass is 400 pages here, so that no other load changes the answer.
-    succeeds bisect good bad --no-explain --metric faults --threshold 5 --json --run ./bench \
-        --build "cc -include passes.h -DPAGES=PASSES*400 '$ROOT/tests/data/touch_pages.c' -o bench"
+    # One check is 400 pages here, so that no other load changes the answer.
+    succeeds bisect good..bad --no-explain --metric faults --threshold 5 --json --run ./bench \
+        --build "cc -include settings.c -DPAGES='400 * extra_checks() + 400' \
+                 '$ROOT/tests/data/touch_pages.c' -o bench"
     expect_json '[.culprits[].title | split(" (")[0]] ==
                  ["Check the checksum twice", "Bring the second check back"]'
     expect_json '.ranges | length == 1 and .[0].ratio < 1 and (.[0].commits | length) == 3'
@@ -70,9 +71,7 @@ test_two_jobs() {
 
 # With a profile, Clang too puts code that never ran before main.
 test_clang_with_pgo() {
-    mkdir old new
-    cp "$ROOT"/examples/pgo-and-lto/new/* new
-    cp "$ROOT"/examples/pgo-and-lto/old/* old
+    pgo_and_lto_sides
     sed -i 's/__builtin_constant_p(extra)/1/' ./*/main.c
     succeeds factors --metric faults --threshold 10 --train ./bench --json \
         --build 'clang -O2 main.c setting.c -o bench' --run ./bench old new

@@ -59,6 +59,16 @@ END
     printf '#define PADDING "16"\n#define PAGES 425\n' >settings.h && commit more
 }
 
+# The folders `old` and `new`. With both PGO and LTO, the second touches more pages.
+pgo_and_lto_sides() {
+    local side
+    for side in old:0 new:600; do
+        mkdir "${side%:*}"
+        cp "$ROOT/tests/data/pgo_and_lto.c" "${side%:*}/main.c"
+        echo "int setting(void) { return ${side#*:}; }" >"${side%:*}/setting.c"
+    done
+}
+
 LAYOUTS='.comparisons[] | select(.scope == "layouts")'
 
 distinct() { cut -d' ' -f"$1" "$PLACES" | sort -u | wc -l; }

@@ -1,6 +1,0 @@
-int setting(void);
-
-int setting(void)
-{
-    return 600;
-}
