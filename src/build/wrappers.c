@@ -175,7 +175,7 @@ static bool refuse_failure(const WrappedBuild *build, int status, GError **error
     g_set_error(error, has_room ? BUILD_ERROR : WS_ERROR, WS_ERROR_FAILED,
                 "%s failed with status %d%s%s%s\nThe whole log is in %s", build->title, status,
                 has_room ? "" : " on a full disk",
-                *tail ? ". Its log ends:\n    " : " and no output.", indented->str, build->log);
+                *tail ? ". From its log:\n    " : " and no output.", indented->str, build->log);
     return false;
 }
 

@@ -52,7 +52,14 @@ static int smallest_first(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-/* The largest goes last, so that the document's own `causes` end up being its. */
+/* The largest change that goes the way of the ends comes last, so that the document's own `causes`
+ * end up being its. */
+static int by_part_in_ends(const void *left, const void *right, void *ends)
+{
+    double a = (*(Shift *const *)left)->change, b = (*(Shift *const *)right)->change;
+    return ((a > b) - (a < b)) * (((const Comparison *)ends)->verdicts[1].ratio < 1 ? -1 : 1);
+}
+
 static bool explain_culprits(Invocation *invocation, const Bisection *bisection,
                              const Lineup *lineup, GError **error)
 {
@@ -63,8 +70,10 @@ static bool explain_culprits(Invocation *invocation, const Bisection *bisection,
             g_ptr_array_add(chosen, shift);
     }
     g_ptr_array_sort(chosen, smallest_first);
+    g_ptr_array_remove_range(chosen, 0, chosen->len - MIN(chosen->len, MOST_EXPLAINED));
+    g_ptr_array_sort_with_data(chosen, by_part_in_ends, (void *)bisection->ends);
     Report *report = invocation->report;
-    for (guint i = chosen->len - MIN(chosen->len, MOST_EXPLAINED); i < chosen->len; i++) {
+    for (guint i = 0; i < chosen->len; i++) {
         const Shift *shift = chosen->pdata[i];
         json_object_object_del(report->document, "causes");
         json_object_object_del(report->document, "functions");

@@ -122,6 +122,17 @@ static void document_shift(Report *report, const Shift *shift, const Lineup *lin
         json_object_array_add(commits, json_text(shift_commit(shift, i)->id));
 }
 
+static void explain_lasting(Report *report, const Shift *shift, const Lineup *lineup)
+{
+    if (!shift)
+        return;
+    g_autofree char *name = name_at(lineup, shift, shift->to);
+    report_answer(
+        report, shift->change > 0 ? TONE_BAD : TONE_GOOD,
+        "BAD is %s mainly because of `%s`. The changes before it largely undo one another.",
+        shift->change > 0 ? "slower" : "faster", name);
+}
+
 static void explain_ends(Report *report, const Bisection *bisection, const Lineup *lineup)
 {
     const GPtrArray *line = bisection->lines->pdata[0];
@@ -194,6 +205,8 @@ void explain_bisection(Report *report, const Bisection *bisection, const Lineup 
         return;
     }
     document_comparison(report, bisection->ends);
+    if (finished)
+        explain_lasting(report, bisection_lasting_shift(bisection), lineup);
     if (bisection->shifts->len > 1)
         report_heading(report, "%u changes, oldest first", bisection->shifts->len);
     for (guint i = 0; i < bisection->shifts->len; i++) {

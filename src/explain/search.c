@@ -38,10 +38,12 @@ void explain_failure(Report *report, const char *failure)
 {
     enum { WHOLE_LINES = 3 };
     g_auto(GStrv) lines = g_strsplit(failure, "\n", -1);
-    guint count = g_strv_length(lines);
-    Block *block = count <= WHOLE_LINES
-                       ? report_verbatim(report, "%s", failure)
-                       : report_verbatim(report, "%s\n    ...\n%s", lines[0], lines[count - 1]);
+    guint count = g_strv_length(lines), telling = 1;
+    while (telling + 2 < count && !strcasestr(lines[telling], "error"))
+        telling++;
+    Block *block = count <= WHOLE_LINES ? report_verbatim(report, "%s", failure)
+                                        : report_verbatim(report, "%s\n%s\n%s", lines[0],
+                                                          lines[telling], lines[count - 1]);
     block->needs = INCLUDE_OUTPUT;
 }
 

@@ -10,7 +10,8 @@ void explain_effort(Report *report, const Trials *trials);
 /* For a search that was stopped during its first test: what that had measured, if anything. */
 void explain_early_stop(Report *report, const Trials *trials);
 
-/* A failure's first and last lines, which for a build name the side and its log. */
+/* A failure's first and last lines, which for a build name the side and its log, and its first
+ * error. */
 void explain_failure(Report *report, const char *failure);
 
 /* A test's verdict as a phrase; see verdict_phrase(). */

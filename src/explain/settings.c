@@ -55,7 +55,7 @@ static void add_setting_cells(Table *table, const FactorSearch *search, const Fa
 {
     if (!has_columns(search, names)) {
         g_autofree char *summary = summarise_setting(search, names, setting);
-        table_cell(table, TONE_PLAIN, "%s", summary);
+        table_prose(table, TONE_PLAIN, summary);
         return;
     }
     for (guint i = 0; i < search->design.count; i++) {

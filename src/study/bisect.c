@@ -134,3 +134,18 @@ bool bisection_run(Bisection *bisection, GError **error)
     bool ok = differs ? walk_resolve(&walk, 0, last, error) : walk_survey(&walk, 0, last, error);
     return finish_line(&walk, ok, error);
 }
+
+const Shift *bisection_lasting_shift(const Bisection *bisection)
+{
+    const GArray *shifts = bisection->shifts;
+    if (shifts->len < 3 || !test_confirms(bisection->ends, 0))
+        return NULL;
+    const Shift *last = &g_array_index(shifts, Shift, shifts->len - 1);
+    const GPtrArray *line = bisection->lines->pdata[0];
+    double whole = log(bisection->ends->verdicts[1].ratio);
+    Effect earlier =
+        trials_effect(bisection->trials, line->pdata[0], shift_commit(last, last->from));
+    bool lasts = last->kind == SHIFT_COMMIT && last->change / whole > 0.5 &&
+                 fabs(earlier.change) + 2 * earlier.error < fabs(whole) / 2;
+    return lasts ? last : NULL;
+}

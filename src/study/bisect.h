@@ -58,4 +58,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Bisection, bisection_free)
 /* After an error, the Bisection holds what was confirmed until then. */
 bool bisection_run(Bisection *bisection, GError **error);
 
+/* The last of several Shifts, if the ends differ and those before it are shown to add up to under
+ * half of that. Otherwise NULL. */
+const Shift *bisection_lasting_shift(const Bisection *bisection);
+
 const Candidate *shift_commit(const Shift *shift, guint position);

@@ -208,7 +208,8 @@ static void summarise(Trial *trial)
                                             &study->as_built_value[side]);
 }
 
-/* The fastest of many is flattered by luck, so only fresh runs say what it gains. */
+/* The fastest of many is flattered by luck, so only fresh runs say what it gains. Unasked, they are
+ * spent only where even that flattered gain is beyond the threshold. */
 static bool confirm_best(Trial *trial, GError **error)
 {
     LayoutStudy *study = trial->study;
@@ -216,6 +217,9 @@ static bool confirm_best(Trial *trial, GError **error)
     guint best = 0;
     for (guint i = 1; i < study->values[1]->len; i++)
         best = values[i] < values[best] ? i : best;
+    if (!trial->wanted &&
+        values[best] > study->as_built_value[1] * (1 - trial->lab.policy.threshold))
+        return true;
     guint32 seed = g_array_index(study->seeds, guint32, best);
     g_autoptr(Subject) variant = trial->maker->make(trial->maker->data, 1, seed, error);
     Lab lab = trial->lab;

@@ -56,7 +56,9 @@ test_slow_fast_slow() {
     echo 300 >main.pages && commit up b
     echo 100 >main.pages && commit down c
     echo 300 >main.pages && commit again d bad
-    succeeds bisect "${search[@]}" good bad --json
+    succeeds bisect "${search[@]}" good bad --export-json ../result.json
+    expect_text out "slower mainly because of .?$(git rev-parse --short=10 again)"
+    cp ../result.json out
     expect_culprits up down again
     expect_json '[.culprits[].ratio > 1] == [true, false, true]'
 
