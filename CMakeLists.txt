@@ -7,6 +7,8 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
 set(CMAKE_C_FLAGS_RELEASE -O2)
+# Nothing reads errno after a maths call, and without it the judge takes several roots at once.
+set_source_files_properties(src/stats/sequence.c PROPERTIES COMPILE_OPTIONS -fno-math-errno)
 set(CMAKE_C_FLAGS_DEBUG "-Og -g1")
 
 option(WHYSLOWER_WERROR "Treat warnings as errors" OFF)

@@ -129,21 +129,23 @@ static double betting_evidence(const Game *game, double centre, double direction
 {
     static const double stakes[STAKE_COUNT] = {0.2, 0.55, 1.3, 3};
     enum { VALUES_BETWEEN_LOGS = 32 };
-    double evidence = 0;
-    for (int k = 0; k < STAKE_COUNT; k++) {
-        double wealth = 1, log_wealth = 0;
-        for (size_t i = 0; i < game->count; i++) {
+    double log_wealth[STAKE_COUNT] = {0}, evidence = 0;
+    for (size_t start = 0; start < game->count; start += VALUES_BETWEEN_LOGS) {
+        double wealth[STAKE_COUNT] = {1, 1, 1, 1};
+        for (size_t i = start; i < MIN(start + VALUES_BETWEEN_LOGS, game->count); i++) {
             Stance stance = game->stances[i];
             double distance = direction * (game->values[i] - centre) * stance.inverse_noise;
-            double odds = stakes[k] * stance.boldness * CLAMP(distance, -huber_clip, huber_clip);
-            wealth *= 1 + odds / sqrt(1 + odds * odds);
-            if (i % VALUES_BETWEEN_LOGS == VALUES_BETWEEN_LOGS - 1) {
-                log_wealth += log(wealth);
-                wealth = 1;
+            double urge = stance.boldness * CLAMP(distance, -huber_clip, huber_clip);
+            for (int k = 0; k < STAKE_COUNT; k++) {
+                double odds = stakes[k] * urge;
+                wealth[k] *= 1 + odds / sqrt(1 + odds * odds);
             }
         }
-        evidence += wealth * exp(log_wealth) / STAKE_COUNT;
+        for (int k = 0; k < STAKE_COUNT; k++)
+            log_wealth[k] += log(wealth[k]);
     }
+    for (int k = 0; k < STAKE_COUNT; k++)
+        evidence += exp(log_wealth[k]) / STAKE_COUNT;
     return evidence;
 }
 
