@@ -1,5 +1,7 @@
 #include "launcher/code.h"
 
+#include "launcher/lookup.h"
+#include "launcher/tree.h"
 #include "launcher/wire.h"
 #include <elf.h>
 #include <fcntl.h>
@@ -12,56 +14,99 @@
 
 enum { MAX_FILES = 1024 };
 
-static char *files[MAX_FILES];
-static unsigned file_count;
+typedef struct {
+    char *path;
+    bool named;
+    int64_t seen_at_ns, seen_for_ns;
+} CodeFile;
 
-static void report(const char *path)
+static CodeFile files[MAX_FILES];
+static unsigned file_count;
+static int64_t look_ns, previous_look_ns;
+
+/* NULL if there is no room. */
+static CodeFile *find_or_add(const char *path)
 {
     for (unsigned i = 0; i < file_count; i++)
-        if (strcmp(files[i], path) == 0)
-            return;
-    if (file_count < MAX_FILES && (files[file_count] = strdup(path))) {
-        file_count++;
-        wire_send(FRAME_CODE_FILE, path, strlen(path));
-    }
+        if (strcmp(files[i].path, path) == 0)
+            return &files[i];
+    if (file_count == MAX_FILES)
+        return NULL;
+    files[file_count] = (CodeFile){strdup(path)};
+    return files[file_count].path ? &files[file_count++] : NULL;
+}
+
+static void add_named(const char *program)
+{
+    char path[PATH_MAX];
+    CodeFile *file = realpath(program, path) ? find_or_add(path) : NULL;
+    if (file)
+        file->named = true;
 }
 
 void code_begin(const char *program)
 {
-    while (file_count > 0)
-        free(files[--file_count]);
-    char path[PATH_MAX];
-    if (realpath(program, path))
-        report(path);
+    look_ns = 0;
+    add_named(program);
 }
 
-static void report_if_binary(const char *word)
+static void add_if_binary(const char *path)
 {
-    char path[PATH_MAX], magic[SELFMAG];
+    char magic[SELFMAG];
     struct stat status;
-    if (!strchr(word, '/') || !realpath(word, path) || stat(path, &status) != 0 ||
-        !S_ISREG(status.st_mode) || access(path, X_OK) != 0)
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || access(path, X_OK) != 0)
         return;
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return;
     if (read(fd, magic, SELFMAG) == SELFMAG && memcmp(magic, ELFMAG, SELFMAG) == 0)
-        report(path);
+        add_named(path);
     close(fd);
 }
 
-void code_add_named(char *const *argv)
+static void add_paths(const char *text)
 {
-    for (; *argv; argv++) {
-        report_if_binary(*argv);
-        char *words = strdup(*argv), *rest = words;
-        for (const char *word; (word = strsep(&rest, " \t\n'\"<>|&;()=`"));)
-            report_if_binary(word);
-        free(words);
+    if (strchr(text, '/'))
+        add_if_binary(text);
+    char *words = strdup(text), *rest = words;
+    for (const char *word; (word = strsep(&rest, " \t\n'\"<>|&;()=`"));)
+        if (strchr(word, '/'))
+            add_if_binary(word);
+    free(words);
+}
+
+/* The first word of each simple command, after `exec` and assignments. */
+static void add_commands(const char *script, const char *folders)
+{
+    char *commands = strdup(script), *rest = commands, program[PATH_MAX];
+    for (char *command; (command = strsep(&rest, "\n|&;(`"));) {
+        const char *word = strtok(command, " \t<>)");
+        while (word && (strcmp(word, "exec") == 0 || strchr(word, '=')))
+            word = strtok(NULL, " \t<>)");
+        if (word && lookup_program(word, folders, program))
+            add_if_binary(program);
+    }
+    free(commands);
+}
+
+void code_add_named(char *const *argv, const char *folders)
+{
+    for (char *const *word = argv; *word; word++)
+        add_paths(*word);
+    if (argv[1] && strcmp(argv[1], "-c") == 0 && argv[2])
+        add_commands(argv[2], folders);
+}
+
+static void add_sighting(const char *path)
+{
+    CodeFile *file = find_or_add(path);
+    if (file && file->seen_at_ns != look_ns) {
+        file->seen_at_ns = look_ns;
+        file->seen_for_ns += look_ns - previous_look_ns;
     }
 }
 
-void code_look_at(pid_t pid, void *unused __attribute__((unused)))
+static void look_at(pid_t pid, void *unused __attribute__((unused)))
 {
     char line[PATH_MAX + 128];
     snprintf(line, sizeof line, "/proc/%d/maps", pid);
@@ -73,7 +118,33 @@ void code_look_at(pid_t pid, void *unused __attribute__((unused)))
         line[strcspn(line, "\n")] = '\0';
         const char *path = strchr(line, '/');
         if (path && strstr(line, " r-xp ") && !strstr(path, " (deleted)"))
-            report(path);
+            add_sighting(path);
     }
     fclose(maps);
+}
+
+void code_look(pid_t pid, bool whole_tree, int64_t elapsed_ns)
+{
+    previous_look_ns = look_ns;
+    look_ns = elapsed_ns;
+    look_at(pid, NULL);
+    if (whole_tree)
+        tree_visit(look_at, NULL);
+}
+
+/* A script's brief `cat` may be seen on one side only, and would then pass for that side's code. */
+static bool is_passing_tool(const CodeFile *file, int64_t wall_ns)
+{
+    const char *below_usr = strncmp(file->path, "/usr/", 5) == 0 ? file->path + 4 : file->path;
+    return !file->named && strncmp(below_usr, "/bin/", 5) == 0 && file->seen_for_ns < wall_ns / 10;
+}
+
+void code_report(int64_t wall_ns)
+{
+    for (unsigned i = 0; i < file_count; i++) {
+        if (!is_passing_tool(&files[i], wall_ns))
+            wire_send(FRAME_CODE_FILE, files[i].path, strlen(files[i].path));
+        free(files[i].path);
+    }
+    file_count = 0;
 }

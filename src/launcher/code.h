@@ -2,14 +2,18 @@
  * changes nothing for the command, and a process too brief to be seen matters little. */
 #pragma once
 
+#include <stdbool.h>
+#include <stdint.h>
 #include <sys/types.h>
 
-/* Forgets the files of the last command, and reports `program`. */
 void code_begin(const char *program);
 
-/* Reports each file not seen before. */
-void code_look_at(pid_t pid, void *unused);
+/* Looks at the command, and at its descendants if `whole_tree`. */
+void code_look(pid_t pid, bool whole_tree, int64_t elapsed_ns);
 
-/* Reports the executables that the words name by a path, for a run too short to catch them at it.
- */
-void code_add_named(char *const *argv);
+/* Adds the executables that the words name, for a run too short to catch them at it. `folders` is
+ * the value of PATH, or NULL. */
+void code_add_named(char *const *argv, const char *folders);
+
+/* Sends the files, and forgets them. */
+void code_report(int64_t wall_ns);

@@ -41,10 +41,15 @@ static void start_clock(Job *job)
 static void look_for_code(Job *job, int64_t now_ns)
 {
     int64_t elapsed_ns = now_ns - job->start_ns;
-    code_look_at(job->pid, NULL);
-    if (elapsed_ns >= FIRST_TREE_LOOK_NS)
-        tree_visit(code_look_at, NULL);
+    code_look(job->pid, elapsed_ns >= FIRST_TREE_LOOK_NS, elapsed_ns);
     job->next_look_ns = clock_ns() + MIN(MAX(FIRST_LOOK_NS, elapsed_ns / 3), NS_PER_S);
+}
+
+static void report_code(Job *job)
+{
+    if (job->reply.user_ns + job->reply.system_ns < BRIEF_RUN_NS)
+        code_add_named(job->spawn.argv, spawn_path(&job->spawn));
+    code_report(job->reply.wall_ns);
 }
 
 static void obey_request(Job *job)
@@ -136,12 +141,12 @@ static void settle_leftovers(Job *job)
 static StartStep run(Job *job)
 {
     uint32_t flags = job->spawn.request.flags;
-    if (flags & RUN_LIST_CODE)
-        code_begin(job->spawn.program);
     start_clock(job);
     job->pid = spawn_start(&job->spawn);
     if (job->pid < 0)
         return STEP_EXEC;
+    if (flags & RUN_LIST_CODE)
+        code_begin(job->spawn.program);
     if (flags & RUN_HELD) {
         job->deadline_ns = job->next_look_ns = INT64_MAX;
         wire_send(FRAME_HELD, &job->pid, sizeof job->pid);
@@ -149,8 +154,8 @@ static StartStep run(Job *job)
     supervise(job);
     if (tree_reap(&job->reply))
         settle_leftovers(job);
-    if (flags & RUN_LIST_CODE && job->reply.user_ns + job->reply.system_ns < BRIEF_RUN_NS)
-        code_add_named(job->spawn.argv);
+    if (flags & RUN_LIST_CODE)
+        report_code(job);
     counters_take(job->reply.counters);
     errno = spawn_exec_errno();
     return errno ? STEP_EXEC : STEP_NONE;

@@ -68,11 +68,15 @@ static char **changed_environment(char **cursor, size_t change_count)
     return env;
 }
 
-static bool find_program(Spawn *spawn)
+const char *spawn_path(const Spawn *spawn)
 {
     const char *setting = *find_variable(spawn->env, "PATH");
-    bool found =
-        lookup_program(spawn->argv[0], setting ? setting + strlen("PATH=") : NULL, spawn->program);
+    return setting ? setting + strlen("PATH=") : NULL;
+}
+
+static bool find_program(Spawn *spawn)
+{
+    bool found = lookup_program(spawn->argv[0], spawn_path(spawn), spawn->program);
     if (spawn->request.flags & RUN_KEEP_LEFTOVERS)
         lookup_forget(); /* a hook may switch the program that a name stands for */
     return found;

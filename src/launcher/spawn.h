@@ -23,6 +23,9 @@ bool spawn_init(pid_t group);
 StartStep spawn_prepare(Spawn *spawn, char *payload);
 void spawn_clear(Spawn *spawn);
 
+/* The value of PATH for the command, or NULL. */
+const char *spawn_path(const Spawn *spawn);
+
 /* Unless the command is held, returns once it has called exec. */
 pid_t spawn_start(Spawn *spawn);
 

@@ -1,6 +1,7 @@
 #include "measure/machine.h"
 
 #include "base/kernel_files.h"
+#include "base/processor.h"
 #include "measure/settings.h"
 #include <math.h>
 #include <sys/utsname.h>
@@ -38,8 +39,7 @@ static void describe_processor(json_object *machine)
     g_autofree char *flags = kernel_field(info, "flags"),
                     *features = kernel_field(info, "Features");
     g_auto(GStrv) words = g_strsplit(flags ? flags : features ? features : "", " ", -1);
-    char *name = kernel_field(info, "model name");
-    take_text(machine, "cpu", name ? name : two_fields(info, "CPU implementer", "CPU part"));
+    take_text(machine, "cpu", processor_model());
     take_text(machine, "cpu_model", two_fields(info, "cpu family", "model"));
     take_text(machine, "microcode", kernel_field(info, "microcode"));
     take_text(machine, "features", notable_features(words));

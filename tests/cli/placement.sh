@@ -86,6 +86,21 @@ test_brief_programs_behind_a_shell_are_found() {
     cp /bin/true "$MEMORY/program"
     succeeds compare -r 30 --metric cpu '/bin/true; :' "$MEMORY/program; :"
     expect_text out 'fresh placement'
+    PATH=$PATH:$MEMORY succeeds compare -r 30 --metric cpu '/bin/true; :' 'cd .; A=1 program'
+    expect_text out 'fresh placement'
+}
+
+# The test's own `tail` keeps that file from moving.
+test_passing_tool_is_no_part_of_a_side() {
+    tail -f /dev/null &
+    TAIL=$!
+    trap 'kill "$TAIL"' EXIT
+    # shellcheck disable=SC2016
+    local work='i=0; while [ $i -lt 100000 ]; do i=$((i + 1)); done'
+    succeeds compare -r 1 "$work" "head -c 2M /dev/zero | tail -n 1; $work"
+    reject_text out 'fresh placement'
+    succeeds compare -r 1 --metric cpu "$work" 'seq 10000000 | tail -n 1'
+    expect_text out 'fresh placement'
 }
 
 test_scripts_need_no_placement() {
