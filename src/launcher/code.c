@@ -5,6 +5,7 @@
 #include "launcher/wire.h"
 #include <elf.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -93,7 +94,7 @@ void code_add_named(char *const *argv, const char *folders)
 {
     for (char *const *word = argv; *word; word++)
         add_paths(*word);
-    if (argv[1] && strcmp(argv[1], "-c") == 0 && argv[2])
+    if (fnmatch("*sh", argv[0], 0) == 0 && argv[1] && strcmp(argv[1], "-c") == 0 && argv[2])
         add_commands(argv[2], folders);
 }
 

@@ -97,7 +97,8 @@ test_passing_tool_is_no_part_of_a_side() {
     trap 'kill "$TAIL"' EXIT
     # shellcheck disable=SC2016
     local work='i=0; while [ $i -lt 100000 ]; do i=$((i + 1)); done'
-    succeeds compare -r 1 "$work" "head -c 2M /dev/zero | tail -n 1; $work"
+    succeeds compare -r 1 --metric cpu "$work" \
+        "head -c 2M /dev/zero | tail -n 1; $work; [ -e slept ] || sleep 2; : >slept"
     reject_text out 'fresh placement'
     succeeds compare -r 1 --metric cpu "$work" 'seq 10000000 | tail -n 1'
     expect_text out 'fresh placement'
