@@ -52,6 +52,8 @@ static bool run_plan(Invocation *invocation, SuitePlan *plan, GError **error)
     if (!plan->lab)
         return false;
     g_autoptr(Suite) suite = suite_new(arguments_number(invocation->arguments, "total-time"));
+    suite->regressions_only =
+        g_strcmp0(arguments_text(invocation->arguments, "fail-if"), "slower") == 0;
     bool ran = suite_plan_run(plan, suite, error);
     guint errors = suite->card ? explain_suite(invocation->report, suite, &plan->lab->policy) : 0;
     if (!ran || !errors)

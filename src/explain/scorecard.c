@@ -266,6 +266,18 @@ static void add_notes(Report *report, const GPtrArray *rows, const Policy *polic
         report_note(report, "A value of zero has no ratio, and stays out of the geometric mean.");
 }
 
+const Match *least_known_match(const Scorecard *card)
+{
+    const Match *worst = NULL;
+    for (guint i = 0; i < card->matches->len; i++) {
+        const Match *match = scorecard_at(card, i);
+        if (match_is_main(match) && match->verdict.word == VERDICT_INCONCLUSIVE &&
+            !match->cleared && (!worst || match->verdict.high > worst->verdict.high))
+            worst = match;
+    }
+    return worst;
+}
+
 void explain_scorecard(Report *report, const Scorecard *card, const Policy *policy, bool paired)
 {
     g_autoptr(GPtrArray) rows = main_rows(card);

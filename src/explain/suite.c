@@ -39,28 +39,33 @@ static guint add_errors(Report *report, const Suite *suite)
     return json_length(json_get(report->document, "errors"));
 }
 
-/* The inconclusive Match that leaves room for the largest regression, or NULL. */
-static const Match *least_known(const Scorecard *card)
+static void add_cleared(Report *report, const Scorecard *card, const Policy *policy)
 {
-    const Match *worst = NULL;
+    guint count = 0;
     for (guint i = 0; i < card->matches->len; i++) {
         const Match *match = scorecard_at(card, i);
-        if (match_is_main(match) && match->verdict.word == VERDICT_INCONCLUSIVE &&
-            (!worst || match->verdict.high > worst->verdict.high))
-            worst = match;
+        if (match->cleared && match->verdict.word == VERDICT_INCONCLUSIVE) {
+            json_object_array_add(json_ensure_array(report->document, "cleared"),
+                                  json_text(match->name));
+            count++;
+        }
     }
-    return worst;
+    if (count)
+        report_text(report,
+                    "%u of the inconclusive passed the gate and stopped: for each, a slowdown "
+                    "beyond the threshold is ruled out with %g%% confidence.",
+                    count, 100 * (1 - policy->alpha));
 }
 
 static void add_limits(Report *report, const Suite *suite)
 {
-    const Match *worst = least_known(suite->card);
+    const Match *worst = least_known_match(suite->card);
     if (!worst)
         return;
     const char *remedy = suite->out_of_time ? "--total-time" : "--max-time";
     if (worst->verdict.high < 10)
         report_note(report,
-                    "Among the inconclusive, a change beyond %s is ruled out. A longer `%s` or a "
+                    "Among the undecided, a slowdown beyond %s is ruled out. A longer `%s` or a "
                     "larger `--threshold` would decide more of them.",
                     format_change(worst->verdict.high).text, remedy);
     else
@@ -83,6 +88,7 @@ guint explain_suite(Report *report, const Suite *suite, const Policy *policy)
                     "judged pair by pair, so noise may set the two apart.",
                     format_seconds(suite->elapsed_s).text)
             ->tone = TONE_QUIET;
+    add_cleared(report, suite->card, policy);
     add_limits(report, suite);
     for (int side = 0; side < 2; side++) {
         explain_benchmark_doubts(report, suite->sets[side], card.labels[side]);

@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "import/import.h"
 #include "measure/judge.h"
+#include "study/clearance.h"
 #include <math.h>
 #include <time.h>
 
@@ -253,7 +254,7 @@ static void narrow(Harness *harness, const GPtrArray *undecided)
     harness->running = undecided->len;
 }
 
-bool harness_judge(Harness *harness, const Policy *policy, bool all)
+bool harness_judge(Harness *harness, const Policy *policy, const Policy *clearing, bool all)
 {
     g_autoptr(GPtrArray) undecided = g_ptr_array_new();
     guint gated = 0;
@@ -265,7 +266,11 @@ bool harness_judge(Harness *harness, const Policy *policy, bool all)
         own.metric = metric_of(track);
         track->verdict = judge_dataset(track->pairs, 1, &own);
         gated += !track->secondary;
-        if (!track->secondary && !track->verdict.settled)
+        if (track->secondary || track->verdict.settled)
+            continue;
+        own.alpha = clearing ? clearing->alpha : 0;
+        track->cleared |= clearing && is_cleared(track->pairs, &own);
+        if (!track->cleared)
             g_ptr_array_add(undecided, track->name);
     }
     if (!harness->running)

@@ -21,6 +21,7 @@ typedef struct {
     GArray *values[2]; /* each side's, one for each process */
     Dataset *pairs;    /* the values that have a partner, as costs */
     Verdict verdict;
+    bool cleared; /* see clearance.h */
 } Track;
 
 typedef struct Harness Harness;
@@ -32,8 +33,9 @@ void harness_free(Harness *harness);
 /* Runs one pair. The first pair settles which benchmarks there are. */
 bool harness_step(Harness *harness, GError **error);
 
-/* Updates the main Tracks' verdicts, or with `all` every one, and says if the main are settled. */
-bool harness_judge(Harness *harness, const Policy *policy, bool all);
+/* Updates the main Tracks' verdicts, or with `all` every one, and says if the main are settled or,
+ * by the Policy `clearing` unless that is NULL, cleared. */
+bool harness_judge(Harness *harness, const Policy *policy, const Policy *clearing, bool all);
 
 guint harness_pairs(const Harness *harness);
 const GPtrArray *harness_tracks(const Harness *harness);

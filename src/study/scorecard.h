@@ -8,6 +8,7 @@ typedef struct {
     const char *name;
     const Benchmark *before, *after;
     Verdict verdict; /* a ratio above 1 is worse, also for a rate */
+    bool cleared;    /* a gate stopped measuring it, since it is no regression */
 } Match;
 
 /* Borrows from the BenchmarkSets that it was made from. */

@@ -5,6 +5,7 @@
 #include "base/interrupt.h"
 #include "base/progress.h"
 #include "measure/jobs.h"
+#include "study/clearance.h"
 #include <math.h>
 
 /* A turn lasts about this long, so that caches are not cold for most runs; less if time is short.
@@ -115,7 +116,8 @@ static void judge_harness(const Suite *suite, SuiteEntry *entry)
 {
     Policy policy = shared_policy(suite, entry);
     guint pairs = pairs_of(entry);
-    bool settled = harness_judge(entry->harness, &policy, false);
+    bool settled = harness_judge(entry->harness, &policy,
+                                 suite->regressions_only ? &entry->policy : NULL, false);
     entry->finished |=
         pairs >= policy.max_pairs ||
         (pairs >= policy.min_pairs && (settled || entry->elapsed_s >= policy.max_time_s));
@@ -133,9 +135,12 @@ static void step(const Suite *suite, SuiteEntry *entry, const Lab *lab)
         Lab own = {lab->sampler, lab->rng, shared_policy(suite, entry)};
         entry->comparison = comparison_new(&own, (Subject **)entry->subjects->pdata, 2);
     }
+    guint looked = entry->comparison->judged_blocks;
     note_outcome(entry, comparison_step(entry->comparison, &entry->failure));
     entry->elapsed_s = entry->comparison->elapsed_s;
     entry->finished |= entry->comparison->stop != STOP_NOT_YET;
+    if (suite->regressions_only && !entry->finished && entry->comparison->judged_blocks > looked)
+        entry->finished = entry->cleared = is_cleared(entry->comparison->dataset, &entry->policy);
 }
 
 /* One of the Samplers, and the entries that stay with it: every `stride`th from `first`. */
@@ -245,7 +250,7 @@ void suite_run(Suite *suite, const Lab *lab)
         SuiteEntry *entry = suite->entries->pdata[i];
         Policy policy = shared_policy(suite, entry);
         if (entry->harness)
-            harness_judge(entry->harness, &policy, true);
+            harness_judge(entry->harness, &policy, NULL, true);
         else if (entry->comparison)
             comparison_judge(entry->comparison);
         note_outcome(entry, true);

@@ -16,13 +16,14 @@ typedef struct {
     Comparison *comparison; /* one of these two, once it has run */
     Harness *harness;
     double elapsed_s;
-    bool finished;
+    bool finished, cleared;
     GError *failure;
 } SuiteEntry;
 
 typedef struct {
     GPtrArray *entries;
-    double total_time_s; /* the minimum number of pairs runs regardless */
+    double total_time_s;   /* the minimum number of pairs runs regardless */
+    bool regressions_only; /* a benchmark may stop once it is cleared; see clearance.h */
 
     guint family; /* the benchmarks that share the error rate */
     double elapsed_s;

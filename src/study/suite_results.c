@@ -4,14 +4,14 @@
 #include "measure/judge.h"
 #include <math.h>
 
-/* `verdicts` maps each Benchmark of the old side to its Verdict. */
+/* `verdicts` maps each Benchmark of the old side to what is known of its Match. */
 typedef struct {
     Suite *suite;
     GHashTable *verdicts;
 } Collector;
 
 static void collect(Collector *collector, const char *name, Measure measure, bool secondary,
-                    GArray *const values[2], const Verdict *verdict)
+                    GArray *const values[2], Match judged)
 {
     for (int side = 0; side < 2; side++) {
         if (!values[side]->len)
@@ -23,8 +23,7 @@ static void collect(Collector *collector, const char *name, Measure measure, boo
             benchmark_end_process(benchmark);
         }
         if (side == 0)
-            g_hash_table_insert(collector->verdicts, benchmark,
-                                g_memdup2(verdict, sizeof *verdict));
+            g_hash_table_insert(collector->verdicts, benchmark, g_memdup2(&judged, sizeof judged));
     }
 }
 
@@ -46,7 +45,7 @@ static void collect_metric(Collector *collector, const SuiteEntry *entry, Metric
     Verdict verdict =
         secondary ? judge_dataset(comparison->dataset, 1, &policy) : comparison->verdicts[1];
     collect(collector, entry->name, measure_for(metric), secondary, (GArray *[]){before, after},
-            &verdict);
+            (Match){.verdict = verdict, .cleared = entry->cleared && !secondary});
 }
 
 static void collect_comparison(Collector *collector, const SuiteEntry *entry)
@@ -69,7 +68,8 @@ static void collect_harness(Collector *collector, const SuiteEntry *entry)
     for (guint i = 0; i < tracks->len; i++) {
         const Track *track = tracks->pdata[i];
         g_autofree char *name = name_within(entry, track->name);
-        collect(collector, name, track->measure, track->secondary, track->values, &track->verdict);
+        collect(collector, name, track->measure, track->secondary, track->values,
+                (Match){.verdict = track->verdict, .cleared = track->cleared});
     }
     for (int side = 0; side < 2; side++) {
         const GPtrArray *failures = harness_failures(entry->harness, side);
@@ -98,6 +98,8 @@ void suite_collect(Suite *suite)
     suite->card = scorecard_match(suite->sets[0], suite->sets[1]);
     for (guint i = 0; i < suite->card->matches->len; i++) {
         Match *match = scorecard_at(suite->card, i);
-        match->verdict = *(Verdict *)g_hash_table_lookup(verdicts, match->before);
+        const Match *judged = g_hash_table_lookup(verdicts, match->before);
+        match->verdict = judged->verdict;
+        match->cleared = judged->cleared;
     }
 }

@@ -15,13 +15,15 @@ static double noisy_run(const Subject *subject, double now_s, gsl_rng *rng, void
     return 0.05 * factor * (1 + 0.1 * sin(now_s / 7)) * exp(noise);
 }
 
-static Suite *run_gate(guint32 seed, double regression, guint wild, double total_time_s)
+static Suite *run_suite(bool regressions_only, guint32 seed, double regression, guint wild,
+                        double total_time_s)
 {
     g_autoptr(Sampler) sampler = sampler_new_simulated(noisy_run, &regression, seed);
     g_autoptr(gsl_rng) rng = random_new(seed + 1000);
     Lab lab = {sampler, rng, policy_default()};
     lab.policy.gate = true;
     Suite *suite = suite_new(total_time_s);
+    suite->regressions_only = regressions_only;
     for (guint i = 0; i < BENCHMARKS; i++) {
         g_autofree char *name = g_strdup_printf("benchmark %u", i);
         SuiteEntry *entry = suite_add(suite, name, &lab.policy);
@@ -31,6 +33,11 @@ static Suite *run_gate(guint32 seed, double regression, guint wild, double total
     }
     suite_run(suite, &lab);
     return suite;
+}
+
+static Suite *run_gate(guint32 seed, double regression, guint wild, double total_time_s)
+{
+    return run_suite(true, seed, regression, wild, total_time_s);
 }
 
 static const Comparison *comparison_at(const Suite *suite, guint index)
@@ -65,6 +72,23 @@ static void test_one_regression_is_caught(void)
         g_autoptr(Suite) suite = run_gate(seed, 1.05, 0, 600);
         g_assert_cmpint(scorecard_at(suite->card, REGRESSED)->verdict.word, ==, VERDICT_SLOWER);
         g_assert_cmpuint(count_slower(suite), ==, 1);
+    }
+}
+
+static void test_cleared_benchmarks_stop(void)
+{
+    g_autoptr(Suite) gate = run_suite(true, 1, 1, 0, 1e4), whole = run_suite(false, 1, 1, 0, 1e4);
+    g_test_message("%.0f s against %.0f s", gate->elapsed_s, whole->elapsed_s);
+    g_assert_cmpfloat(gate->elapsed_s, <, 0.9 * whole->elapsed_s);
+    for (guint i = 0; i < whole->card->matches->len; i++)
+        g_assert_false(scorecard_at(whole->card, i)->cleared);
+}
+
+static void test_a_small_regression_is_not_cleared(void)
+{
+    for (guint32 seed = 1; seed <= GATES / 4; seed++) {
+        g_autoptr(Suite) suite = run_gate(seed, 1.025, 0, 600);
+        g_assert_false(scorecard_at(suite->card, REGRESSED)->cleared);
     }
 }
 
@@ -134,6 +158,9 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/suite/unchanged-suite-passes", test_unchanged_suite_passes);
     g_test_add_func("/suite/one-regression-is-caught", test_one_regression_is_caught);
+    g_test_add_func("/suite/cleared-benchmarks-stop", test_cleared_benchmarks_stop);
+    g_test_add_func("/suite/a-small-regression-is-not-cleared",
+                    test_a_small_regression_is_not_cleared);
     g_test_add_func("/suite/time-goes-to-the-undecided", test_time_goes_to_the_undecided);
     g_test_add_func("/suite/short-budget-favours-the-suspect",
                     test_short_budget_favours_the_suspect);
