@@ -11,9 +11,12 @@
 #define SCHEMA_VERSION 1
 #define BUSY_PAUSE_US 10000
 #define BUSY_TRIES 60000
+#define BATCH 40 /* readings in one statement, which costs more to start than a row does */
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3, sqlite3_close)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3_stmt, sqlite3_finalize)
+
+#define SET_PRAGMA(name, value) "PRAGMA " name " = " G_STRINGIFY(value) ";"
 
 static const char schema[] =
     "CREATE TABLE series (id INTEGER PRIMARY KEY, name TEXT NOT NULL, machine TEXT NOT NULL,"
@@ -23,10 +26,8 @@ static const char schema[] =
     "CREATE TABLE readings (series_id INTEGER NOT NULL REFERENCES series,"
     " commit_id INTEGER NOT NULL REFERENCES commits, value REAL NOT NULL,"
     " position INTEGER NOT NULL, PRIMARY KEY (series_id, commit_id, value)) WITHOUT ROWID;"
-    "CREATE TABLE counters (next_position INTEGER NOT NULL); INSERT INTO counters VALUES (0);"
-    "PRAGMA application_id = " G_STRINGIFY(APPLICATION_ID) ";"
-                                                           "PRAGMA user_version = " G_STRINGIFY(
-                                                               SCHEMA_VERSION) ";";
+    "CREATE TABLE counters (next_position INTEGER NOT NULL); INSERT INTO counters VALUES "
+    "(0);" SET_PRAGMA("application_id", APPLICATION_ID) SET_PRAGMA("user_version", SCHEMA_VERSION);
 
 static const char *const unit_names[] = {[UNIT_SECONDS] = "seconds",
                                          [UNIT_BYTES] = "bytes",
@@ -145,11 +146,40 @@ static bool store_commits(sqlite3 *db, const GPtrArray *commits, gint64 *ids, GE
 }
 
 typedef struct {
-    sqlite3_stmt *add_series, *add_reading;
+    sqlite3_stmt *add_series, *add_one, *add_batch;
     const gint64 *commit_ids;
     gint64 position;
     HistoryAdded *counts;
 } Writer;
+
+static bool prepare_insert(sqlite3 *db, guint rows, sqlite3_stmt **statement, GError **error)
+{
+    g_autoptr(GString) sql = g_string_new("INSERT OR IGNORE INTO readings VALUES ");
+    for (guint i = 0; i < rows; i++)
+        g_string_append_printf(sql, "%s(?1, ?, ?, ?)", i ? ", " : "");
+    return db_prepare(db, sql->str, statement, error);
+}
+
+static bool store_values(Writer *writer, gint64 series_id, const GArray *readings, GError **error)
+{
+    for (guint i = 0; i < readings->len;) {
+        int rows = readings->len - i >= BATCH ? BATCH : 1;
+        sqlite3_stmt *insert = rows > 1 ? writer->add_batch : writer->add_one;
+        sqlite3_bind_int64(insert, 1, series_id);
+        for (int row = 0; row < rows; row++, i++) {
+            const Reading *reading = &g_array_index(readings, Reading, i);
+            sqlite3_bind_int64(insert, 3 * row + 2, writer->commit_ids[reading->commit->index]);
+            sqlite3_bind_double(insert, 3 * row + 3, reading->value);
+            sqlite3_bind_int64(insert, 3 * row + 4, writer->position + i);
+        }
+        if (!db_step(insert, NULL, error))
+            return false;
+        int added = sqlite3_changes(sqlite3_db_handle(insert));
+        writer->counts->added += added;
+        writer->counts->known += rows - added;
+    }
+    return interrupt_check(error);
+}
 
 static bool store_series(Writer *writer, const HistorySeries *series, GError **error)
 {
@@ -160,39 +190,24 @@ static bool store_series(Writer *writer, const HistorySeries *series, GError **e
     bind_texts(writer->add_series, texts, G_N_ELEMENTS(texts));
     sqlite3_bind_int(writer->add_series, 6, measure->per_second);
     gint64 id = 0;
-    if (!db_step(writer->add_series, &id, error))
-        return false;
-
-    sqlite3_stmt *insert = writer->add_reading;
-    sqlite3_bind_int64(insert, 1, id);
-    for (guint i = 0; i < series->readings->len; i++) {
-        const Reading *reading = &g_array_index(series->readings, Reading, i);
-        sqlite3_bind_int64(insert, 2, writer->commit_ids[reading->commit->index]);
-        sqlite3_bind_double(insert, 3, reading->value);
-        sqlite3_bind_int64(insert, 4, writer->position + i);
-        if (!db_step(insert, NULL, error))
-            return false;
-        if (sqlite3_changes(sqlite3_db_handle(insert)))
-            writer->counts->added++;
-        else
-            writer->counts->known++;
-    }
-    return interrupt_check(error);
+    return db_step(writer->add_series, &id, error) &&
+           store_values(writer, id, series->readings, error);
 }
 
 static bool store_readings(sqlite3 *db, const History *history, Writer writer, GError **error)
 {
-    g_autoptr(sqlite3_stmt) add_series = NULL, add_reading = NULL;
+    g_autoptr(sqlite3_stmt) add_series = NULL, add_one = NULL, add_batch = NULL;
     if (!db_integer(db, "SELECT next_position FROM counters", &writer.position, error) ||
         !db_prepare(db,
                     "INSERT INTO series (name, machine, metric, unit, better, per_second)"
                     " VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (name, machine, metric) DO UPDATE"
                     " SET better = iif(excluded.better = '', better, excluded.better) RETURNING id",
                     &add_series, error) ||
-        !db_prepare(db, "INSERT OR IGNORE INTO readings VALUES (?, ?, ?, ?)", &add_reading, error))
+        !prepare_insert(db, 1, &add_one, error) || !prepare_insert(db, BATCH, &add_batch, error))
         return false;
     writer.add_series = add_series;
-    writer.add_reading = add_reading;
+    writer.add_one = add_one;
+    writer.add_batch = add_batch;
     guint longest = 0;
     for (guint i = 0; i < history->series->len; i++) {
         const HistorySeries *series = history->series->pdata[i];
