@@ -3,6 +3,7 @@
 #include "base/progress.h"
 #include "build/git.h"
 #include "cli/command.h"
+#include "explain/benchmarks.h"
 #include "explain/trend.h"
 #include "import/history.h"
 #include "import/import.h"
@@ -30,7 +31,7 @@ static const OptionGroup add_options = {
         {"commit", 0, OPTION_TEXT, "REV",
          "What was measured; by default the commit that the file names, or else HEAD"},
         {"machine", 0, OPTION_TEXT, "NAME",
-         "Where; by default the machine that the file names, or else this processor's model"},
+         "Where; by default this processor's model, unless the file names another machine"},
         {0}}};
 
 static const OptionGroup view_options = {
@@ -87,19 +88,27 @@ static char *commit_for(Invocation *invocation, const BenchmarkSet *results, GEr
     return g_strdup(name);
 }
 
-static bool add_results(Invocation *invocation, History *history, const BenchmarkSet *results,
+/* A CI runner has another host name in each job, so this host is known by its processor. */
+static char *machine_for(const Arguments *arguments, const BenchmarkSet *results)
+{
+    const char *name = arguments_text(arguments, "machine");
+    if (!name && g_strcmp0(results->machine, g_get_host_name()) != 0)
+        name = results->machine;
+    return name ? g_strdup(name) : processor_model();
+}
+
+static bool add_results(Invocation *invocation, History *history, BenchmarkSet *results,
                         GError **error)
 {
     g_autofree char *id = commit_for(invocation, results, error);
     if (!id)
         return false;
-    const char *machine = arguments_text(invocation->arguments, "machine");
-    g_autofree char *here = processor_model();
-    machine = machine ? machine : results->machine ? results->machine : here;
-    history_add_results(history, results, history_commit(history, id), machine ? machine : "");
-    for (guint i = 0; i < results->failed->len; i++)
-        report_note(invocation->report, "`%s` failed, so it has no value for this commit.",
-                    (const char *)results->failed->pdata[i]);
+    const Arguments *arguments = invocation->arguments;
+    g_autofree char *machine = machine_for(arguments, results);
+    HistoryDefaults defaults = defaults_from(arguments, machine ? machine : "");
+    history_add_results(history, results, history_commit(history, id), &defaults);
+    results->unit_assumed &= !defaults.unit;
+    explain_benchmark_doubts(invocation->report, results, "the result");
     return true;
 }
 
@@ -111,18 +120,16 @@ static bool add_file(Invocation *invocation, History *history, const char *path,
     if (g_file_test(path, G_FILE_TEST_IS_DIR)) {
         results = import_path(path, error);
     } else {
-        g_autoptr(GBytes) bytes = text_read(path, error);
-        if (!bytes)
+        g_autofree char *text = text_load(path, error);
+        if (!text)
             return false;
-        size_t size;
-        const char *text = g_bytes_get_data(bytes, &size);
         const Arguments *arguments = invocation->arguments;
         HistoryDefaults defaults = defaults_from(arguments, arguments_text(arguments, "machine"));
-        if (history_recognise(text, size))
+        if (history_recognise(text))
             return arguments_given(arguments, "commit")
                        ? fail_usage(error, "%s names its own commits; leave out --commit", path)
-                       : history_parse(history, text, size, path, &defaults, error);
-        results = import_text(text, size, path, error);
+                       : history_parse(history, text, path, &defaults, error);
+        results = import_overwriting(text, path, error);
     }
     return results && add_results(invocation, history, results, error);
 }
@@ -158,10 +165,9 @@ static bool load(const Invocation *invocation, History *history, GError **error)
                     path);
     if (!invocation->operand_count || history_db_recognise(path))
         return history_db_load(path, history, error);
-    g_autoptr(GBytes) text = text_read(path, error);
+    g_autofree char *text = text_load(path, error);
     HistoryDefaults defaults = defaults_from(arguments, NULL);
-    return text && history_parse(history, g_bytes_get_data(text, NULL), g_bytes_get_size(text),
-                                 path, &defaults, error);
+    return text && history_parse(history, text, path, &defaults, error);
 }
 
 static bool find_trends(const Arguments *arguments, History *history, const GRegex *names,

@@ -1,7 +1,9 @@
 #include "cli/bundles.h"
 
+#include "explain/benchmarks.h"
 #include "explain/results.h"
 #include "import/import.h"
+#include "import/own.h"
 #include "import/text.h"
 #include "store/history_db.h"
 
@@ -54,15 +56,52 @@ static bool show_or_import(Invocation *invocation, BenchmarkSet **set, GError **
         return (*set = import_path(path, error));
     if (history_db_recognise(path))
         return fail(error, "%s is a database; use `whyslower history report`", path);
-    g_autoptr(GBytes) bytes = text_read(path, error);
-    if (!bytes)
+    g_autofree char *text = text_load(path, error);
+    g_autoptr(json_object) saved = text ? own_report_in(text) : NULL;
+    if (!saved)
+        return text && (*set = import_overwriting(text, path, error));
+    return check_nothing_to_judge(invocation->arguments, path, error) &&
+           explain_saved_result(invocation->report, saved);
+}
+
+/* For a large file, its entries take more time and memory than all the rest. */
+static void document_if_exported(Invocation *invocation, const BenchmarkSet *set, const char *side)
+{
+    const Arguments *arguments = invocation->arguments;
+    if (arguments_given(arguments, "json") || arguments_given(arguments, "export-json") ||
+        arguments_given(arguments, "export-csv"))
+        document_benchmarks(invocation->report, set, side);
+}
+
+static bool report_one(Invocation *invocation, double drift, GError **error)
+{
+    const char *path = invocation->operands[0];
+    g_autoptr(BenchmarkSet) set = NULL;
+    if (!show_or_import(invocation, &set, error) ||
+        (set && !apply_options(set, invocation->arguments, error)))
         return false;
-    size_t size;
-    const char *text = g_bytes_get_data(bytes, &size);
-    g_autoptr(json_object) saved = NULL;
-    *set = import_text_unless_saved(text, size, path, &saved, error);
-    return *set || (saved && check_nothing_to_judge(invocation->arguments, path, error) &&
-                    explain_saved_result(invocation->report, saved));
+    if (set) {
+        explain_results(invocation->report, set, path, &invocation->lab.policy, drift);
+        document_if_exported(invocation, set, NULL);
+    }
+    return !arguments_given(invocation->arguments, "fail-if") ||
+           json_length(json_get(invocation->report->document, "comparisons")) ||
+           fail_usage(error, "%s holds no comparison for --fail-if; give two files", path);
+}
+
+static bool report_two(Invocation *invocation, double drift, GError **error)
+{
+    char **paths = invocation->operands;
+    g_autoptr(BenchmarkSet) before = import_path(source_of(paths[0]), error);
+    g_autoptr(BenchmarkSet) after = before ? import_path(source_of(paths[1]), error) : NULL;
+    if (!after || !apply_options(before, invocation->arguments, error) ||
+        !apply_options(after, invocation->arguments, error))
+        return false;
+    bool compared = explain_results_compared(invocation->report, (BenchmarkSet *[]){before, after},
+                                             paths, &invocation->lab.policy, drift, error);
+    document_if_exported(invocation, before, "old");
+    document_if_exported(invocation, after, "new");
+    return compared;
 }
 
 static bool run_report(Invocation *invocation, GError **error)
@@ -71,28 +110,8 @@ static bool run_report(Invocation *invocation, GError **error)
     if (names_a_bundle(invocation))
         return check_nothing_to_judge(arguments, "a bundle", error) &&
                show_bundles(invocation, error);
-    const Policy *policy = &invocation->lab.policy;
-    char **paths = invocation->operands;
     double drift = arguments_number(arguments, "drift") / 100;
-    g_autoptr(BenchmarkSet) before = NULL;
-    if (invocation->operand_count == 1) {
-        if (!show_or_import(invocation, &before, error) ||
-            (before && !apply_options(before, arguments, error)))
-            return false;
-        if (before)
-            explain_results(invocation->report, before, paths[0], policy, drift);
-        if (arguments_given(arguments, "fail-if") &&
-            !json_length(json_get(invocation->report->document, "comparisons")))
-            return fail_usage(error, "%s holds no comparison for --fail-if; give two files",
-                              paths[0]);
-        return true;
-    }
-    before = import_path(source_of(paths[0]), error);
-    g_autoptr(BenchmarkSet) after = before ? import_path(source_of(paths[1]), error) : NULL;
-    return after && apply_options(before, arguments, error) &&
-           apply_options(after, arguments, error) &&
-           explain_results_compared(invocation->report, (BenchmarkSet *[]){before, after}, paths,
-                                    policy, drift, error);
+    return (invocation->operand_count == 1 ? report_one : report_two)(invocation, drift, error);
 }
 
 const Command command_report = {

@@ -197,9 +197,21 @@ void explain_benchmark_tables(Report *report, const BenchmarkSet *set)
     draw_distributions(report, set);
 }
 
+void document_host(Report *report, const char *machine)
+{
+    if (!machine || !*machine)
+        return;
+    json_object *hosts = json_ensure_array(report->document, "hosts");
+    for (size_t i = json_length(hosts); i-- > 0;)
+        if (g_str_equal(json_object_get_string(json_at(hosts, i)), machine))
+            return;
+    json_object_array_add(hosts, json_text(machine));
+}
+
 Block *explain_benchmark_source(Report *report, const BenchmarkSet *set, const char *path)
 {
     g_autoptr(GPtrArray) main = main_benchmarks(set, NULL);
+    document_host(report, set->machine);
     return report_answer(report, TONE_PLAIN, "`%s` holds %u benchmark%s (%s%s%s).", path, main->len,
                          plural(main->len), set->format, set->machine ? ", on " : "",
                          set->machine ? set->machine : "");
@@ -224,6 +236,20 @@ static void note_lookalikes(Report *report, const BenchmarkSet *set, const char 
     }
 }
 
+static void note_failed_runs(Report *report, const BenchmarkSet *set, const char *label)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (guint i = 0; i < set->benchmarks->len; i++)
+        if (((Benchmark *)set->benchmarks->pdata[i])->failed_runs)
+            g_ptr_array_add(names, ((Benchmark *)set->benchmarks->pdata[i])->name);
+    g_autofree char *list = list_names(names);
+    if (names->len)
+        report_note(report,
+                    "In %s, runs of %s did not exit with status 0. Against runs that all did, "
+                    "they get no verdict.",
+                    label, list);
+}
+
 void explain_benchmark_doubts(Report *report, const BenchmarkSet *set, const char *label)
 {
     if (g_strcmp0(set->format, "CSV") == 0)
@@ -232,6 +258,7 @@ void explain_benchmark_doubts(Report *report, const BenchmarkSet *set, const cha
         g_autofree char *names = list_names(set->failed);
         report_note(report, "Failed or not measured in %s: %s.", label, names);
     }
+    note_failed_runs(report, set, label);
     if (set->unusable_values)
         report_note(report, "Left out of %s: %u empty, NaN or infinite value%s.", label,
                     set->unusable_values, plural(set->unusable_values));

@@ -19,6 +19,9 @@ void explain_benchmark_doubts(Report *report, const BenchmarkSet *set, const cha
 /* The document's `results`. `side` is "old", "new" or NULL. */
 void document_benchmarks(Report *report, const BenchmarkSet *set, const char *side);
 
+/* Lists a machine that the report may quote under `hosts`, for `bundle` to hide. May be NULL. */
+void document_host(Report *report, const char *machine);
+
 /* "12.3 ms", "1.25 GiB/s" */
 Label format_measured(double value, const Measure *measure);
 

@@ -4,6 +4,7 @@
 #include "explain/scorecard.h"
 #include "import/own.h"
 #include "report/stored.h"
+#include <math.h>
 
 bool explain_saved_result(Report *report, json_object *document)
 {
@@ -36,17 +37,38 @@ static bool has_one_process(const Match *match)
     return is_timed(match) && match->verdict.samples < 2;
 }
 
-static void explain_allowances(Report *report, const Scorecard *card, double drift)
+/* The least threshold, in whole percent, at which every inconclusive Match would be `same`. */
+static double threshold_for_same(const Scorecard *card)
 {
-    if (any_main_match(card, has_one_process))
+    double reach = 0;
+    for (guint i = 0; i < card->matches->len; i++) {
+        const Verdict *verdict = &scorecard_at(card, i)->verdict;
+        if (match_is_main(scorecard_at(card, i)) && verdict->word == VERDICT_INCONCLUSIVE)
+            reach = fmax(reach, fmax(verdict->high - 1, 1 - verdict->low));
+    }
+    return floor(100 * reach) + 1;
+}
+
+/* What an inconclusive comparison still rules out, and each way to a verdict. */
+static void explain_remedies(Report *report, const Scorecard *card, const BenchmarkSet *set,
+                             double drift)
+{
+    const Match *worst = least_known_match(card);
+    if (worst && worst->verdict.high < 2 && threshold_for_same(card) < 100)
+        report_text(report,
+                    "Where inconclusive, a slowdown beyond %s is ruled out, and `--threshold %.0f` "
+                    "would give `same`.",
+                    format_change(worst->verdict.high).text, threshold_for_same(card));
+    if (worst && any_main_match(card, has_one_process))
         report_note(report, "Iterations of one process share its luck, so they count as one run. "
-                            "More processes narrow the intervals.");
+                            "For narrower intervals, run the harness several times and give a "
+                            "folder of its results for each side.");
     if (drift > 0 && any_main_match(card, is_timed))
         report_note(report,
-                    "These runs were not interleaved, so the intervals allow for the machine's "
-                    "speed drifting by %g%% or more (`--drift`). `whyslower suite` and `whyslower "
-                    "compare` interleave, and settle smaller changes.",
-                    100 * drift);
+                    "The intervals allow for the machine's speed moving by %g%% between the sides "
+                    "(`--drift`; 0 if their runs were interleaved). To settle smaller changes, let "
+                    "`whyslower %s` run both sides.",
+                    100 * drift, set->rival_benchmarks ? "compare" : "suite --harness");
 }
 
 void explain_results(Report *report, const BenchmarkSet *set, const char *path,
@@ -59,10 +81,9 @@ void explain_results(Report *report, const BenchmarkSet *set, const char *path,
     explain_benchmark_source(report, set, path)->kind = cards->len ? BLOCK_TEXT : BLOCK_ANSWER;
     explain_benchmark_tables(report, set);
     if (cards->len)
-        explain_allowances(report, cards->pdata[0], drift);
+        explain_remedies(report, cards->pdata[0], set, drift);
     g_autofree char *label = g_strdup_printf("`%s`", path);
     explain_benchmark_doubts(report, set, label);
-    document_benchmarks(report, set, NULL);
 }
 
 static void draw_lone_match(Report *report, const Scorecard *card)
@@ -104,11 +125,11 @@ bool explain_results_compared(Report *report, BenchmarkSet *const sets[2], char 
         report_note(report,
                     "OLD was measured on `%s` and NEW on `%s`: a difference may be the machines'.",
                     sets[0]->machine, sets[1]->machine);
-    explain_allowances(report, card, drift);
-    for (int side = 0; side < 2; side++) {
+    document_host(report, sets[0]->machine);
+    document_host(report, sets[1]->machine);
+    explain_remedies(report, card, sets[1], drift);
+    for (int side = 0; side < 2; side++)
         explain_benchmark_doubts(report, sets[side], card->labels[side]);
-        document_benchmarks(report, sets[side], side ? "new" : "old");
-    }
     return any_main_match(card, is_anything) ||
            fail(error, "%s and %s have no benchmark in common", paths[0], paths[1]);
 }

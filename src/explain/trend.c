@@ -1,5 +1,6 @@
 #include "explain/trend.h"
 
+#include "explain/benchmarks.h"
 #include "import/spelling.h"
 #include <math.h>
 
@@ -134,8 +135,8 @@ static void say_lasting(GString *out, const Tally *tally, guint series, const Tr
             g_string_append_printf(out, "%u of ", tally->changed);
         g_string_append_printf(out, "%s.", scope);
     } else {
-        g_string_printf(out, "No lasting change of %g%% or more in %s.", 100 * view->rule.threshold,
-                        scope);
+        g_string_printf(out, "No lasting change of %g%% or more was found in %s.",
+                        100 * view->rule.threshold, scope);
     }
 }
 
@@ -210,8 +211,10 @@ void explain_trends(Report *report, const GPtrArray *trends, const TrendView *vi
     json_ensure_array(report->document, "provisional");
     json_ensure_array(report->document, "flips");
     json_set_bool(report->document, "git_order", view->in_git_order);
-    for (guint i = 0; i < array->len; i++)
+    for (guint i = 0; i < array->len; i++) {
         document_trend(report, &entries[i], view);
+        document_host(report, entries[i].trend->series->machine);
+    }
 
     g_array_sort(array, heavier_first);
     Tally tally = {0};

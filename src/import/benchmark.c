@@ -122,6 +122,20 @@ void benchmark_set_add_failure(BenchmarkSet *set, const char *name)
     g_ptr_array_add(set->failed, tidy(name));
 }
 
+void benchmark_set_void_failures(BenchmarkSet *set)
+{
+    g_autoptr(GHashTable) failed = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < set->failed->len; i++)
+        g_hash_table_add(failed, set->failed->pdata[i]);
+    for (guint i = 0; i < set->benchmarks->len; i++) {
+        Benchmark *benchmark = set->benchmarks->pdata[i];
+        if (g_hash_table_contains(failed, benchmark->family)) {
+            g_array_set_size(benchmark->values, 0);
+            g_array_set_size(benchmark->ends, 0);
+        }
+    }
+}
+
 void benchmark_add(Benchmark *benchmark, double value)
 {
     value *= benchmark->measure.scale;
@@ -177,6 +191,8 @@ guint benchmark_processes(const Benchmark *benchmark)
 
 GArray *benchmark_process_means(const Benchmark *benchmark)
 {
+    if (benchmark->values->len && benchmark->values->len == benchmark->ends->len)
+        return g_array_ref(benchmark->values);
     GArray *means = g_array_sized_new(false, false, sizeof(double), benchmark->ends->len);
     if (!benchmark->values->len)
         return g_array_append_val(means, benchmark->summary.mean);
@@ -209,6 +225,7 @@ void benchmark_set_merge(BenchmarkSet *set, const BenchmarkSet *more)
         const Benchmark *from = more->benchmarks->pdata[i];
         Benchmark *to = benchmark_set_ensure(set, from->family, from->variant, from->measure);
         to->secondary = from->secondary;
+        to->failed_runs += from->failed_runs;
         to->summary = to->values->len ? (Summary){0, NAN, NAN, NAN, NAN, NAN} : from->summary;
         append_processes(to, from);
     }

@@ -22,6 +22,7 @@ typedef struct {
     GArray *ends;    /* of guint: for each process, the index after its last value */
     Summary summary; /* of all values, scaled; NaN for what a bare summary leaves out */
     bool summary_of_processes;      /* a bare summary counts processes, not iterations of one */
+    guint failed_runs;              /* among the values: runs whose exit status was not 0 */
     GPtrArray *series;              /* private */
     guint repeats, unusable_values; /* private */
 } Benchmark;
@@ -74,6 +75,8 @@ Benchmark *benchmark_set_ensure(BenchmarkSet *set, const char *family, const cha
 Benchmark *benchmark_set_add(BenchmarkSet *set, const char *family, const char *variant,
                              Measure measure);
 void benchmark_set_add_failure(BenchmarkSet *set, const char *name);
+/* Forgets the values of the benchmarks that have failed. */
+void benchmark_set_void_failures(BenchmarkSet *set);
 
 /* Adds a value in the harness's unit to the current process, unless it is not finite. */
 void benchmark_add(Benchmark *benchmark, double value);

@@ -4,53 +4,52 @@
 #include "import/text.h"
 #include <math.h>
 
-static bool is_sample(json_object *document)
+static bool is_sample(const Node *document)
 {
-    return (json_get(document, "iters") && json_get(document, "times")) ||
-           (json_length(document) == 2 && json_length(json_at(document, 0)) &&
-            !isnan(json_as_number(json_at(json_at(document, 0), 0)))); /* before 0.3.3 */
+    return (node_get(document, "iters") && node_get(document, "times")) ||
+           (node_length(document) == 2 && node_length(node_at(document, 0)) &&
+            !isnan(node_as_number(node_at(node_at(document, 0), 0)))); /* before 0.3.3 */
 }
 
-static double estimate(json_object *estimates, const char *key)
+static double estimate(const Node *estimates, const char *key)
 {
-    return json_get_number(json_get(estimates, key), "point_estimate");
+    return node_get_number(node_get(estimates, key), "point_estimate");
 }
 
-static bool recognise(json_object *document)
+static bool recognise(const Node *document)
 {
     return is_sample(document) || !isnan(estimate(document, "mean")) ||
-           json_get(document, "full_id");
+           node_get(document, "full_id");
 }
 
-/* NULL if there is no such file. */
-static json_object *read_member(Reader *reader, const char *folder, const char *name)
+/* NULL if there is no such file. `text` gets what must outlive the result. */
+static Node *read_member(Reader *reader, const char *folder, const char *name, char **text)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);
     if (reader->fault || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return NULL;
-    g_autoptr(GBytes) bytes = text_read(path, &reader->fault);
-    size_t size;
-    const char *text = bytes ? g_bytes_get_data(bytes, &size) : NULL;
-    return text ? json_parse(text, size, path, &reader->fault) : NULL;
+    *text = text_load(path, &reader->fault);
+    return *text ? node_parse(*text, path, &reader->fault) : NULL;
 }
 
-static void read_sample(Reader *reader, Benchmark *benchmark, json_object *sample)
+static void read_sample(Reader *reader, Benchmark *benchmark, const Node *sample)
 {
-    json_object *iters = json_length(sample) ? json_at(sample, 0) : json_get(sample, "iters");
-    json_object *times = json_length(sample) ? json_at(sample, 1) : json_get(sample, "times");
-    if (json_length(iters) != json_length(times))
-        return reader_fault(reader, "there are %zu \"iters\" but %zu \"times\"", json_length(iters),
-                            json_length(times));
-    for (size_t i = 0; i < json_length(times); i++) {
-        double nanoseconds = reader_value(reader, json_at(times, i), "times");
-        benchmark_add(benchmark, nanoseconds / reader_value(reader, json_at(iters, i), "iters"));
+    const Node *iters = node_length(sample) ? node_at(sample, 0) : node_get(sample, "iters");
+    const Node *times = node_length(sample) ? node_at(sample, 1) : node_get(sample, "times");
+    if (node_length(iters) != node_length(times))
+        return reader_fault(reader, "there are %zu \"iters\" but %zu \"times\"", node_length(iters),
+                            node_length(times));
+    for (size_t i = 0; i < node_length(times); i++) {
+        double nanoseconds = reader_value(reader, node_at(times, i), "times");
+        benchmark_add(benchmark, nanoseconds / reader_value(reader, node_at(iters, i), "iters"));
     }
 }
 
-static void read_data(Reader *reader, const char *folder, json_object *data)
+static void read_data(Reader *reader, const char *folder, const Node *data)
 {
-    g_autoptr(json_object) identity = read_member(reader, folder, "benchmark.json");
-    const char *name = json_get_text(identity, "full_id");
+    g_autofree char *text = NULL;
+    g_autoptr(Node) identity = read_member(reader, folder, "benchmark.json", &text);
+    const char *name = node_get_text(identity, "full_id");
     Benchmark *benchmark =
         benchmark_set_add(reader->set, name ? name : "benchmark", NULL, measure_from_unit("ns"));
     if (is_sample(data))
@@ -63,9 +62,10 @@ static void read_data(Reader *reader, const char *folder, json_object *data)
 
 void criterion_read_folder(Reader *reader, const char *folder)
 {
-    g_autoptr(json_object) data = read_member(reader, folder, "sample.json");
+    g_autofree char *text = NULL;
+    g_autoptr(Node) data = read_member(reader, folder, "sample.json", &text);
     if (!data)
-        data = read_member(reader, folder, "estimates.json");
+        data = read_member(reader, folder, "estimates.json", &text);
     if (!data)
         return reader_fault(reader,
                             "this only names a benchmark; its sample.json is not beside it");
@@ -73,10 +73,10 @@ void criterion_read_folder(Reader *reader, const char *folder)
     read_data(reader, folder, data);
 }
 
-static void read_criterion(Reader *reader, json_object *document)
+static void read_criterion(Reader *reader, const Node *document)
 {
     g_autofree char *folder = g_path_get_dirname(reader->file);
-    if (json_get(document, "full_id"))
+    if (node_get(document, "full_id"))
         criterion_read_folder(reader, folder);
     else
         read_data(reader, folder, document);

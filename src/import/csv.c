@@ -20,7 +20,7 @@ typedef struct {
 } Column;
 
 struct CsvTable {
-    char *name;
+    char *name, *own_text;
     Grid *grid; /* the body alone */
     GArray *columns;
     bool has_header;
@@ -43,6 +43,7 @@ static void column_clear(void *data)
 void csv_table_free(CsvTable *table)
 {
     g_free(table->name);
+    g_free(table->own_text);
     g_clear_pointer(&table->grid, grid_free);
     g_array_unref(table->columns);
     g_free(table);
@@ -281,8 +282,7 @@ static bool arrange(CsvTable *table, GError **error)
     return true;
 }
 
-/* A NUL follows `text`. */
-static CsvTable *parse(const char *text, const char *name, GError **error)
+CsvTable *csv_table_split(char *text, const char *name, GError **error)
 {
     g_autoptr(CsvTable) table = g_new0(CsvTable, 1);
     table->name = g_strdup(name);
@@ -298,12 +298,9 @@ CsvTable *csv_table_parse(const char *text, size_t size, const char *name, GErro
 {
     if (!text_check(text, size, name, error))
         return NULL;
-    g_autofree char *ended = g_strndup(text, size);
-    return parse(ended, name, error);
-}
-
-CsvTable *csv_table_read(const char *path, GError **error)
-{
-    g_autoptr(GBytes) text = text_read(path, error);
-    return text ? parse(g_bytes_get_data(text, NULL), path, error) : NULL;
+    g_autofree char *copy = g_strndup(text, size);
+    CsvTable *table = csv_table_split(copy, name, error);
+    if (table)
+        table->own_text = g_steal_pointer(&copy);
+    return table;
 }

@@ -7,8 +7,9 @@
 typedef struct CsvTable CsvTable;
 
 /* The table has at least one row. Errors start with the name and the line. */
-CsvTable *csv_table_read(const char *path, GError **error);
 CsvTable *csv_table_parse(const char *text, size_t size, const char *name, GError **error);
+/* The same without a copy: it overwrites `text`, which must outlive the table. */
+CsvTable *csv_table_split(char *text, const char *name, GError **error);
 void csv_table_free(CsvTable *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CsvTable, csv_table_free)
 

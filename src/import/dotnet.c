@@ -5,15 +5,15 @@
 #include <math.h>
 #include <string.h>
 
-static bool recognise(json_object *document)
+static bool recognise(const Node *document)
 {
-    return json_object_is_type(json_get(document, "Benchmarks"), json_type_array);
+    return node_kind(node_get(document, "Benchmarks")) == NODE_ARRAY;
 }
 
 /* DisplayInfo is "Type.Method: Job(Settings) [Parameters]". */
-static char *job_of(json_object *entry)
+static char *job_of(const Node *entry)
 {
-    const char *display = json_get_text(entry, "DisplayInfo");
+    const char *display = node_get_text(entry, "DisplayInfo");
     const char *job = display ? strstr(display, ": ") : NULL;
     if (!job)
         return NULL;
@@ -28,11 +28,11 @@ static char *job_of(json_object *entry)
     return g_strndup(job, settings - job);
 }
 
-static char *name_of(Reader *reader, json_object *entry)
+static char *name_of(Reader *reader, const Node *entry)
 {
-    if (json_get_text(entry, "FullName"))
+    if (node_get_text(entry, "FullName"))
         return g_strdup(reader_text(reader, entry, "FullName"));
-    const char *parameters = json_get_text(entry, "Parameters");
+    const char *parameters = node_get_text(entry, "Parameters");
     g_autofree char *suffix =
         parameters && *parameters ? g_strdup_printf("(%s)", parameters) : NULL;
     const char *type = reader_text(reader, entry, "Type");
@@ -40,13 +40,13 @@ static char *name_of(Reader *reader, json_object *entry)
 }
 
 /* Result rows are the Actual ones without the overhead and the outliers. */
-static void read_measurements(Reader *reader, Benchmark *benchmark, json_object *rows)
+static void read_measurements(Reader *reader, Benchmark *benchmark, const Node *rows)
 {
     double launch = NAN;
-    for (size_t i = 0; i < json_length(rows); i++) {
-        json_object *row = json_at(rows, i);
-        const char *mode = json_get_text(row, "IterationMode");
-        const char *stage = json_get_text(row, "IterationStage");
+    for (size_t i = 0; i < node_length(rows); i++) {
+        const Node *row = node_at(rows, i);
+        const char *mode = node_get_text(row, "IterationMode");
+        const char *stage = node_get_text(row, "IterationStage");
         if (!mode || !stage || !text_is_one_of(mode, "Workload"))
             continue;
         if (reader_number(reader, row, "LaunchIndex") != launch)
@@ -61,9 +61,9 @@ static void read_measurements(Reader *reader, Benchmark *benchmark, json_object 
     }
 }
 
-static void read_statistics(Reader *reader, Benchmark *benchmark, json_object *statistics)
+static void read_statistics(Reader *reader, Benchmark *benchmark, const Node *statistics)
 {
-    json_object *values = json_get(statistics, "OriginalValues");
+    const Node *values = node_get(statistics, "OriginalValues");
     if (values)
         reader_add_values(reader, benchmark, values, "OriginalValues", ONE_PROCESS);
     Summary summary = {reader_count(reader_optional(reader, statistics, "N"))};
@@ -75,29 +75,29 @@ static void read_statistics(Reader *reader, Benchmark *benchmark, json_object *s
     benchmark_set_summary(benchmark, summary);
 }
 
-static void read_entry(Reader *reader, json_object *entry, json_object *document G_GNUC_UNUSED)
+static void read_entry(Reader *reader, const Node *entry, const Node *document G_GNUC_UNUSED)
 {
     g_autofree char *name = name_of(reader, entry);
     g_autofree char *job = job_of(entry);
-    if (!json_get(entry, "Statistics"))
+    if (!node_get(entry, "Statistics"))
         return benchmark_set_add_failure(reader->set, name);
     Benchmark *main = benchmark_set_add(reader->set, name, job, measure_from_unit("ns"));
-    read_measurements(reader, main, json_get(entry, "Measurements"));
+    read_measurements(reader, main, node_get(entry, "Measurements"));
     if (!main->values->len)
-        read_statistics(reader, main, json_get(entry, "Statistics"));
+        read_statistics(reader, main, node_get(entry, "Statistics"));
 
-    json_object *allocated = json_get(json_get(entry, "Memory"), "BytesAllocatedPerOperation");
+    const Node *allocated = node_get(node_get(entry, "Memory"), "BytesAllocatedPerOperation");
     if (allocated)
         reader_add_values(reader, reader_add_secondary(reader, main, measure_from_unit("B/op")),
                           allocated, "BytesAllocatedPerOperation", ONE_PROCESS);
 }
 
-static void read_dotnet(Reader *reader, json_object *document)
+static void read_dotnet(Reader *reader, const Node *document)
 {
-    json_object *host = json_get(document, "HostEnvironmentInfo");
-    reader_set_origin(reader, json_get_text(host, "ProcessorName"), NULL);
+    const Node *host = node_get(document, "HostEnvironmentInfo");
+    reader_set_origin(reader, node_get_text(host, "ProcessorName"), NULL);
     reader->set->rival_variants = true;
     reader_each(reader, document, "Benchmarks", read_entry);
 }
 
-const JsonFormat dotnet_format = {"BenchmarkDotNet", recognise, read_dotnet, .in_one_pass = true};
+const JsonFormat dotnet_format = {"BenchmarkDotNet", recognise, read_dotnet};

@@ -17,10 +17,8 @@ static bool is_fresh(const char *path, gint64 since_us)
 
 static BenchmarkSet *import_file(const char *path, GError **error)
 {
-    g_autoptr(GBytes) bytes = text_read(path, error);
-    size_t size;
-    const char *text = bytes ? g_bytes_get_data(bytes, &size) : NULL;
-    return text ? import_text(text, size, path, error) : NULL;
+    g_autofree char *text = text_load(path, error);
+    return text ? import_overwriting(text, path, error) : NULL;
 }
 
 static bool ends_with_parts(const char *path, const char *parts)

@@ -5,19 +5,19 @@
 #include <math.h>
 #include <string.h>
 
-static bool recognise(json_object *document)
+static bool recognise(const Node *document)
 {
-    json_object *first = json_at(json_get(document, "benchmarks"), 0);
-    return json_get(first, "real_time") || json_get(first, "run_type") ||
-           (json_get(document, "context") && json_get(document, "benchmarks"));
+    const Node *first = node_at(node_get(document, "benchmarks"), 0);
+    return node_get(first, "real_time") || node_get(first, "run_type") ||
+           (node_get(document, "context") && node_get(document, "benchmarks"));
 }
 
 /* The statistic that a row holds, or NULL for a repetition. `name` gets its benchmark's name. */
-static const char *aggregate_of(Reader *reader, json_object *row, char **name)
+static const char *aggregate_of(Reader *reader, const Node *row, char **name)
 {
-    const char *run_name = json_get_text(row, "run_name");
+    const char *run_name = node_get_text(row, "run_name");
     *name = g_strdup(run_name ? run_name : reader_text(reader, row, "name"));
-    const char *type = json_get_text(row, "run_type");
+    const char *type = node_get_text(row, "run_type");
     if (type)
         return text_is_one_of(type, "aggregate") ? reader_text(reader, row, "aggregate_name")
                                                  : NULL;
@@ -26,7 +26,7 @@ static const char *aggregate_of(Reader *reader, json_object *row, char **name)
     if (!suffix || !text_is_one_of(suffix + 1, "mean|median|stddev|BigO|RMS"))
         return NULL;
     *suffix = 0;
-    if (json_get(row, "real_time") && !benchmark_set_find(reader->set, *name, "time")) {
+    if (node_get(row, "real_time") && !benchmark_set_find(reader->set, *name, "time")) {
         *suffix = '_';
         return NULL;
     }
@@ -49,46 +49,46 @@ static void take_aggregate(Benchmark *benchmark, const char *aggregate, double v
         summary->stddev = value;
 }
 
-static void take(Reader *reader, Benchmark *benchmark, json_object *row, const char *key,
+static void take(Reader *reader, Benchmark *benchmark, const Node *row, const char *key,
                  const char *aggregate)
 {
     double value = reader_number(reader, row, key);
     if (aggregate)
         take_aggregate(benchmark, aggregate, value,
-                       reader_count(json_get_number(row, "repetitions")));
+                       reader_count(node_get_number(row, "repetitions")));
     else
         benchmark_add(benchmark, value);
 }
 
-static void read_row(Reader *reader, json_object *row, json_object *document G_GNUC_UNUSED)
+static void read_row(Reader *reader, const Node *row, const Node *document G_GNUC_UNUSED)
 {
     g_autofree char *name = NULL;
     const char *aggregate = aggregate_of(reader, row, &name);
-    if (json_object_get_boolean(json_get(row, "error_occurred")))
+    if (node_get_flag(row, "error_occurred"))
         return benchmark_set_add_failure(reader->set, name);
-    if (json_object_get_boolean(json_get(row, "skipped")) ||
+    if (node_get_flag(row, "skipped") ||
         (aggregate && !text_is_one_of(aggregate, "mean|median|stddev")))
         return;
 
-    const char *unit = json_get_text(row, "time_unit");
+    const char *unit = node_get_text(row, "time_unit");
     Measure time = reader_time_unit(reader, unit ? unit : "ns");
     Benchmark *main = benchmark_set_ensure(reader->set, name, NULL, time);
     take(reader, main, row, "real_time", aggregate);
 
     const char *const rates[][2] = {{"bytes_per_second", "B/s"}, {"items_per_second", "items/s"}};
-    if (json_get(row, "cpu_time"))
+    if (node_get(row, "cpu_time"))
         take(reader, reader_add_secondary(reader, main, measure_named(time, "cpu time")), row,
              "cpu_time", aggregate);
     for (size_t i = 0; i < G_N_ELEMENTS(rates); i++)
-        if (json_get(row, rates[i][0]))
+        if (node_get(row, rates[i][0]))
             take(reader, reader_add_secondary(reader, main, measure_from_unit(rates[i][1])), row,
                  rates[i][0], aggregate);
 }
 
-static void read_gbench(Reader *reader, json_object *document)
+static void read_gbench(Reader *reader, const Node *document)
 {
-    reader_set_origin(reader, json_get_text(json_get(document, "context"), "host_name"), NULL);
+    reader_set_origin(reader, node_get_text(node_get(document, "context"), "host_name"), NULL);
     reader_each(reader, document, "benchmarks", read_row);
 }
 
-const JsonFormat gbench_format = {"Google Benchmark", recognise, read_gbench, .in_one_pass = true};
+const JsonFormat gbench_format = {"Google Benchmark", recognise, read_gbench};

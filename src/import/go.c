@@ -9,13 +9,21 @@
 enum { MOST_SETTINGS = 1000 };
 
 typedef struct {
+    Measure measure;
+    Benchmark *latest; /* where its values go during the streak `streak` */
+    guint streak;
+} GoUnit;
+
+typedef struct {
     Reader *reader;
     GTree *settings;      /* the "key: value" lines in force */
     GHashTable *varying;  /* keys that take more than one value */
     GHashTable *packages; /* a benchmark's name to its package, or to NULL if it is in several */
-    GHashTable *measures; /* a unit to its Measure */
+    GHashTable *measures; /* a unit to its GoUnit */
     GHashTable *open;     /* the Benchmarks of the current process */
     char *variant;        /* from `settings`; NULL once they change */
+    GString *name;        /* of the last result */
+    guint streak;         /* counts the runs of results with one name and no other line between */
     bool has_results;
 } GoFile;
 
@@ -38,16 +46,25 @@ static char *next_word(char **rest)
     return *word ? word : NULL;
 }
 
-/* A name, a count of iterations, and more. */
+/* A count of iterations, and more. */
+static bool is_measurement(const char *at)
+{
+    while (is_blank(*at))
+        at++;
+    const char *count = at;
+    while (g_ascii_isdigit(*at))
+        at++;
+    if (at == count || !is_blank(*at))
+        return false;
+    while (is_blank(*at))
+        at++;
+    return *at && strchr("0123456789+-.NI", *at);
+}
+
 static bool is_result(const char *line)
 {
-    if (strncmp(line, "Benchmark", 9) != 0 || g_ascii_islower(line[9]))
-        return false;
-    line += strcspn(line, " \t\r\n");
-    line += strspn(line, " \t");
-    size_t digits = strspn(line, "0123456789");
-    return digits && is_blank(line[digits]) &&
-           strspn(line + digits + strspn(line + digits, " \t"), "0123456789+-.NI");
+    return strncmp(line, "Benchmark", 9) == 0 && !g_ascii_islower(line[9]) &&
+           is_measurement(line + strcspn(line, " \t\r\n"));
 }
 
 bool go_recognise(const char *text)
@@ -64,7 +81,7 @@ static char *split_setting(char *line)
 {
     if (!g_ascii_islower(*line))
         return NULL;
-    char *colon = line + strcspn(line, ": \t");
+    char *colon = line + strcspn(line, ": \t" G_CSET_A_2_Z);
     if (*colon != ':' || (colon[1] && !is_blank(colon[1])))
         return NULL;
     *colon = 0;
@@ -78,6 +95,7 @@ static void end_process(GoFile *file)
     for (void *benchmark; g_hash_table_iter_next(&iterator, &benchmark, NULL);)
         benchmark_end_process(benchmark);
     g_hash_table_remove_all(file->open);
+    g_string_truncate(file->name, 0);
 }
 
 static void apply_setting(GoFile *file, const char *key, const char *value)
@@ -85,6 +103,7 @@ static void apply_setting(GoFile *file, const char *key, const char *value)
     if (g_tree_nnodes(file->settings) < MOST_SETTINGS || g_tree_lookup(file->settings, key))
         g_tree_replace(file->settings, g_strdup(key), g_strdup(value));
     g_clear_pointer(&file->variant, g_free);
+    g_string_truncate(file->name, 0);
 }
 
 static const char *package_of(const GoFile *file)
@@ -93,15 +112,15 @@ static const char *package_of(const GoFile *file)
     return package ? package : "";
 }
 
-static Measure *measure_of(GoFile *file, const char *unit)
+static GoUnit *unit_of(GoFile *file, const char *name)
 {
-    Measure *measure = g_hash_table_lookup(file->measures, unit);
-    if (!measure) {
-        measure = g_new(Measure, 1);
-        *measure = measure_from_unit(unit);
-        g_hash_table_insert(file->measures, g_strdup(unit), measure);
+    GoUnit *unit = g_hash_table_lookup(file->measures, name);
+    if (!unit) {
+        unit = g_new(GoUnit, 1);
+        *unit = (GoUnit){measure_from_unit(name)};
+        g_hash_table_insert(file->measures, g_strdup(name), unit);
     }
-    return measure;
+    return unit;
 }
 
 /* "Unit text-bytes assume=exact better=lower" */
@@ -109,13 +128,22 @@ static void read_unit_line(GoFile *file, char *rest)
 {
     const char *unit = next_word(&rest);
     for (const char *word; unit && (word = next_word(&rest));) {
-        Measure *measure = measure_of(file, unit);
+        Measure *measure = &unit_of(file, unit)->measure;
         measure->exact |= g_str_equal(word, "assume=exact");
         if (text_is_one_of(word, "better=higher|better=lower")) {
             measure->higher_is_better = g_str_equal(word, "better=higher");
             measure->undirected = false;
         }
     }
+}
+
+static bool continues_streak(GoFile *file, const char *name)
+{
+    if (strcmp(name, file->name->str) == 0)
+        return true;
+    g_string_assign(file->name, name);
+    file->streak++;
+    return false;
 }
 
 /* The first pass finds what tells results apart. */
@@ -125,6 +153,8 @@ static void survey_line(GoFile *file, char *line)
     if (is_result(line)) {
         const char *name = next_word(&line);
         void *package;
+        if (continues_streak(file, name))
+            return;
         if (!g_hash_table_lookup_extended(file->packages, name, NULL, &package))
             g_hash_table_insert(file->packages, g_strdup(name), g_strdup(package_of(file)));
         else if (package && !g_str_equal(package, package_of(file)))
@@ -154,12 +184,25 @@ static const char *variant_of(GoFile *file)
     return file->variant = g_string_free(variant, false);
 }
 
+static Benchmark *benchmark_for(GoFile *file, GoUnit *unit)
+{
+    if (unit->streak != file->streak) {
+        const char *name = file->name->str;
+        g_autofree char *qualified = NULL;
+        if (!g_hash_table_lookup(file->packages, name))
+            name = qualified = g_strconcat(package_of(file), ".", name, NULL);
+        unit->latest =
+            benchmark_set_ensure(file->reader->set, name, variant_of(file), unit->measure);
+        unit->streak = file->streak;
+        g_hash_table_add(file->open, unit->latest);
+    }
+    unit->latest->measure.scale = unit->measure.scale;
+    return unit->latest;
+}
+
 static bool read_result(GoFile *file, char *rest)
 {
-    const char *name = next_word(&rest);
-    g_autofree char *qualified = NULL;
-    if (!g_hash_table_lookup(file->packages, name))
-        name = qualified = g_strconcat(package_of(file), ".", name, NULL);
+    continues_streak(file, next_word(&rest));
     next_word(&rest);
     bool first = true;
     for (const char *number; (number = next_word(&rest)); first = false) {
@@ -168,11 +211,9 @@ static bool read_result(GoFile *file, char *rest)
         double value = decimal_read(number, &end);
         if (!unit || *end)
             return false;
-        Benchmark *benchmark = benchmark_set_ensure(file->reader->set, name, variant_of(file),
-                                                    *measure_of(file, unit));
+        Benchmark *benchmark = benchmark_for(file, unit_of(file, unit));
         benchmark->secondary = !first;
         benchmark_add(benchmark, value);
-        g_hash_table_add(file->open, benchmark);
     }
     return true;
 }
@@ -197,16 +238,32 @@ static bool read_line(GoFile *file, char *line)
     return true;
 }
 
-static void read_pass(GoFile *file, const char *text, bool surveying)
+/* `go test` prints a name, runs the benchmark, and then ends the line; so whatever the benchmark
+ * prints comes between the two halves. `name` keeps the first half. */
+static void rejoin(GString *line, GString *name)
 {
-    g_autoptr(GString) line = g_string_new(NULL);
+    if (g_str_has_prefix(line->str, "Benchmark")) {
+        g_string_truncate(name, 0);
+        if (!is_result(line->str))
+            g_string_append_c(
+                g_string_append_len(name, line->str, (gssize)strcspn(line->str, " \t")), '\t');
+    } else if (name->len && is_measurement(line->str) && strstr(line->str, " ns/op")) {
+        g_string_prepend(line, name->str);
+        g_string_truncate(name, 0);
+    }
+}
+
+static void read_pass(GoFile *file, char *whole, bool surveying)
+{
+    g_autoptr(GString) line = g_string_new(NULL), name = g_string_new(NULL);
     g_autoptr(GTree) settings =
         g_tree_new_full((GCompareDataFunc)(void (*)(void))strcmp, NULL, g_free, g_free);
     file->settings = settings;
-    const char *end, *next;
+    const char *text = whole, *end, *next;
     for (guint number = 1; *text; text = next, number++) {
         next = text_next_line(text, &end);
         g_string_append_len(g_string_truncate(line, 0), text, end - text);
+        rejoin(line, name);
         if (surveying) {
             survey_line(file, line->str);
         } else if (!read_line(file, line->str)) {
@@ -215,19 +272,23 @@ static void read_pass(GoFile *file, const char *text, bool surveying)
                        "turns: %.*s",
                        file->reader->file, number, (int)MIN(end - text, 120), text);
             break;
+        } else {
+            text_discard(&whole, text);
         }
     }
     file->settings = NULL;
+    g_string_truncate(file->name, 0);
     g_clear_pointer(&file->variant, g_free);
 }
 
-void go_read(Reader *reader, const char *text)
+void go_read(Reader *reader, char *text)
 {
     g_autoptr(GHashTable) varying = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) packages = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GHashTable) measures = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GHashTable) open = g_hash_table_new(NULL, NULL);
-    GoFile file = {reader, NULL, varying, packages, measures, open};
+    g_autoptr(GString) name = g_string_new(NULL);
+    GoFile file = {reader, NULL, varying, packages, measures, open, .name = name};
     reader->set->format = "Go";
     reader->set->rival_variants = true;
     read_pass(&file, text, true);

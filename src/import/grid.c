@@ -8,13 +8,13 @@ enum { ROWS_TO_GUESS_FROM = 200 };
 
 typedef struct {
     Grid *grid;
-    GridRow row; /* the one being read */
+    GridRow row;  /* the one being read */
+    guint32 used; /* of the text, by the cells so far */
     bool inside_row, row_has_content;
 } Splitter;
 
 void grid_free(Grid *grid)
 {
-    g_string_free(grid->text, true);
     g_array_unref(grid->offsets);
     g_array_unref(grid->rows);
     g_free(grid);
@@ -30,24 +30,26 @@ const char *grid_cell(const Grid *grid, guint row, guint column)
     const GridRow *cells = grid_row(grid, row);
     if (column >= cells->cells)
         return "";
-    return grid->text->str + g_array_index(grid->offsets, guint32, cells->first_cell + column);
+    return grid->text + g_array_index(grid->offsets, guint32, cells->first_cell + column);
 }
 
 static void take_cell(void *cell, size_t size, void *data)
 {
     Splitter *splitter = data;
-    GString *all = splitter->grid->text;
     const char *text = cell;
     while (size && g_ascii_isspace(*text))
         text++, size--;
     while (size && g_ascii_isspace(text[size - 1]))
         size--;
-    guint32 offset = all->len;
-    g_array_append_val(splitter->grid->offsets, offset);
-    g_string_append_len(all, size ? text : "", size);
-    splitter->row_has_content |= strspn(all->str + offset, "-:=") < size;
-    g_string_append_c(all, 0);
+    for (size_t i = 0; i < size && !splitter->row_has_content; i++)
+        splitter->row_has_content = text[i] != '-' && text[i] != ':' && text[i] != '=';
     splitter->row.cells++;
+    if (!splitter->grid->text)
+        return;
+    /* A cell and its NUL take no more room than it and its separator did. */
+    g_array_append_val(splitter->grid->offsets, splitter->used);
+    *(char *)mempcpy(splitter->grid->text + splitter->used, size ? text : "", size) = 0;
+    splitter->used += size + 1;
 }
 
 static void end_row(int terminator G_GNUC_UNUSED, void *data)
@@ -66,11 +68,13 @@ static bool is_remark(const char *line)
            strncmp(line, "```", 3) == 0 || g_ascii_strncasecmp(line, "sep=", 4) == 0;
 }
 
-/* `unclosed_line` gets the line of a row whose quote never closes, or 0. */
-static Grid *split(const char *text, char separator, guint max_rows, guint *unclosed_line)
+/* `unclosed_line` gets the line of a row whose quote never closes, or 0. The cells go to `cells`,
+ * which may be `text` itself; if it is NULL, those of the first rows are only counted. */
+static Grid *split(const char *text, char separator, char *cells, guint *unclosed_line)
 {
+    guint max_rows = cells ? G_MAXUINT : ROWS_TO_GUESS_FROM;
     Grid *grid = g_new(Grid, 1);
-    *grid = (Grid){separator, g_string_new(NULL), g_array_new(false, false, sizeof(guint32)),
+    *grid = (Grid){separator, cells, g_array_new(false, false, sizeof(guint32)),
                    g_array_new(false, false, sizeof(GridRow))};
     Splitter splitter = {grid};
     struct csv_parser parser;
@@ -98,7 +102,7 @@ static Grid *split(const char *text, char separator, guint max_rows, guint *uncl
 static guint agreement(const char *text, char separator)
 {
     guint unclosed, most = 0, split_rows = 0;
-    g_autoptr(Grid) grid = split(text, separator, ROWS_TO_GUESS_FROM, &unclosed);
+    g_autoptr(Grid) grid = split(text, separator, NULL, &unclosed);
     for (guint i = 0; i < grid->rows->len; i++) {
         guint cells = grid_row(grid, i)->cells, alike = 0;
         for (guint j = i; j < grid->rows->len && cells > 1; j++)
@@ -170,10 +174,22 @@ static bool check_commas(const Grid *grid, const char *name, bool *one_column, G
     return true;
 }
 
-Grid *grid_parse(const char *text, const char *name, GError **error)
+/* Makes one cell again of each row's two, which lie side by side. */
+static void join_decimals(Grid *grid)
+{
+    for (guint i = 0; i < grid->rows->len; i++) {
+        GridRow *row = &g_array_index(grid->rows, GridRow, i);
+        if (row->cells == 2)
+            grid->text[g_array_index(grid->offsets, guint32, row->first_cell + 1) - 1] = ',';
+        row->cells = 1;
+    }
+    grid->separator = ';';
+}
+
+Grid *grid_parse(char *text, const char *name, GError **error)
 {
     guint unclosed;
-    g_autoptr(Grid) grid = split(text, guess_separator(text), G_MAXUINT, &unclosed);
+    g_autoptr(Grid) grid = split(text, guess_separator(text), text, &unclosed);
     if (unclosed) {
         (void)fail(error, "%s:%u: a quotation mark in this row is never closed", name, unclosed);
         return NULL;
@@ -181,5 +197,7 @@ Grid *grid_parse(const char *text, const char *name, GError **error)
     bool one_column = false;
     if (!check_commas(grid, name, &one_column, error))
         return NULL;
-    return one_column ? split(text, ';', G_MAXUINT, &unclosed) : g_steal_pointer(&grid);
+    if (one_column)
+        join_decimals(grid);
+    return g_steal_pointer(&grid);
 }

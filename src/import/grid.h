@@ -10,13 +10,13 @@ typedef struct {
 
 typedef struct {
     char separator;
-    GString *text;   /* every cell, each with a NUL after it */
+    char *text;      /* borrowed: every cell, each with a NUL after it */
     GArray *offsets; /* of guint32: where each cell starts in `text` */
     GArray *rows;    /* of GridRow; empty rows, rules and comments are left out */
 } Grid;
 
-/* Finds the separator, and splits. A NUL must follow `text`. */
-Grid *grid_parse(const char *text, const char *name, GError **error);
+/* Finds the separator, and splits. The cells overwrite `text`, which must outlive the Grid. */
+Grid *grid_parse(char *text, const char *name, GError **error);
 void grid_free(Grid *grid);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Grid, grid_free)
 

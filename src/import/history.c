@@ -6,13 +6,19 @@
 #define OPENING_SIZE (1 << 20)
 
 void history_add_results(History *history, const BenchmarkSet *results, Commit *commit,
-                         const char *machine)
+                         const HistoryDefaults *defaults)
 {
     for (guint i = 0; i < results->benchmarks->len; i++) {
         const Benchmark *benchmark = results->benchmarks->pdata[i];
-        Summary summary = benchmark->summary;
-        history_series_add(history_series(history, benchmark->name, machine, benchmark->measure),
-                           commit, isnan(summary.mean) ? summary.median : summary.mean);
+        Measure measure = benchmark->measure;
+        double value = benchmark->summary.mean;
+        if (results->unit_assumed && defaults->unit && measure.unit == UNIT_SECONDS &&
+            measure.scale == 1) {
+            measure = history_measure(NULL, defaults);
+            value *= measure.scale;
+        }
+        history_series_add(history_series(history, benchmark->name, defaults->machine, measure),
+                           commit, value);
     }
 }
 
@@ -28,13 +34,14 @@ Measure history_measure(const char *unit, const HistoryDefaults *defaults)
     return measure;
 }
 
-bool history_recognise(const char *text, size_t size)
+bool history_recognise(const char *text)
 {
     if (history_is_data_js(text))
         return true;
     char first = text[strspn(text, " \t\r\n")];
     if (first == '{' || first == '[')
         return false;
+    size_t size = strlen(text);
     const char *line_end = size > OPENING_SIZE ? strchr(text + OPENING_SIZE, '\n') : NULL;
     g_autoptr(CsvTable) opening =
         line_end ? csv_table_parse(text, line_end - text, "", NULL) : NULL;
@@ -43,17 +50,17 @@ bool history_recognise(const char *text, size_t size)
     return opening && history_is_table(opening);
 }
 
-static bool read_any(History *history, const char *text, size_t size, const char *name,
+static bool read_any(History *history, char *text, const char *name,
                      const HistoryDefaults *defaults, GError **error)
 {
     if (history_is_data_js(text))
-        return history_read_data_js(history, text, size, name, defaults, error);
+        return history_read_data_js(history, text, name, defaults, error);
     if (text[strspn(text, " \t\r\n")] == '{')
         return fail(error,
                     "%s is not a history. If it is the result of one run, store it with "
                     "`whyslower history add`",
                     name);
-    g_autoptr(CsvTable) table = csv_table_parse(text, size, name, error);
+    g_autoptr(CsvTable) table = csv_table_split(text, name, error);
     return table && history_read_table(history, table, name, defaults, error);
 }
 
@@ -65,10 +72,10 @@ static size_t count_readings(const History *history)
     return count;
 }
 
-bool history_parse(History *history, const char *text, size_t size, const char *name,
-                   const HistoryDefaults *defaults, GError **error)
+bool history_parse(History *history, char *text, const char *name, const HistoryDefaults *defaults,
+                   GError **error)
 {
     size_t before = count_readings(history);
-    return read_any(history, text, size, name, defaults, error) &&
+    return read_any(history, text, name, defaults, error) &&
            (count_readings(history) > before || fail(error, "%s holds no measurements", name));
 }

@@ -3,7 +3,7 @@
  * With its external-data-json-path it writes the JSON alone. */
 #include "import/history_formats.h"
 
-#include "base/json.h"
+#include "import/node.h"
 #include <math.h>
 
 #define VARIABLE "window.BENCHMARK_DATA"
@@ -28,34 +28,34 @@ static Measure measure_for(const char *tool, const char *unit, const HistoryDefa
     return measure;
 }
 
-static double value_of(json_object *bench)
+static double value_of(const Node *bench)
 {
-    const char *text = json_get_text(bench, "value");
-    double value = json_get_number(bench, "value");
+    const char *text = node_get_text(bench, "value");
+    double value = node_get_number(bench, "value");
     return !text || parse_number(text, &value) ? value : NAN;
 }
 
 /* `suite` is NULL unless it is needed to tell benchmarks apart. */
-static bool read_run(History *history, json_object *run, const char *suite,
+static bool read_run(History *history, const Node *run, const char *suite,
                      const HistoryDefaults *defaults, GError **error)
 {
-    const char *id = json_get_text(json_get(run, "commit"), "id");
-    json_object *benches = json_get(run, "benches");
-    if (!id || !json_object_is_type(benches, json_type_array))
+    const char *id = node_get_text(node_get(run, "commit"), "id");
+    const Node *benches = node_get(run, "benches");
+    if (!id || node_kind(benches) != NODE_ARRAY)
         return fail(error, "it has no %s", id ? "list of benches" : "commit id");
     Commit *commit = history_commit(history, id);
-    for (size_t i = 0; i < json_length(benches); i++) {
-        json_object *bench = json_at(benches, i);
-        const char *own_name = json_get_text(bench, "name");
+    for (size_t i = 0; i < node_length(benches); i++) {
+        const Node *bench = node_at(benches, i);
+        const char *own_name = node_get_text(bench, "name");
         double value = value_of(bench);
         if (!own_name)
             return fail(error, "bench %zu has no name", i + 1);
         /* JSON.stringify() writes null for NaN. */
-        if (isnan(value) && json_get(bench, "value"))
+        if (isnan(value) && node_get(bench, "value"))
             return fail(error, "the value of \"%.60s\" is not a number", own_name);
         g_autofree char *name = suite ? g_strconcat(suite, ": ", own_name, NULL) : NULL;
         Measure measure =
-            measure_for(json_get_text(run, "tool"), json_get_text(bench, "unit"), defaults);
+            measure_for(node_get_text(run, "tool"), node_get_text(bench, "unit"), defaults);
         HistorySeries *series = history_series(history, name ? name : own_name,
                                                defaults->machine ? defaults->machine : "", measure);
         history_series_add(series, commit, value * measure.scale);
@@ -64,31 +64,30 @@ static bool read_run(History *history, json_object *run, const char *suite,
 }
 
 /* Spaces take the place of the JavaScript, so that errors keep their positions. */
-static json_object *parse_script(const char *text, size_t size, const char *name, GError **error)
+static Node *parse_script(char *text, const char *name, GError **error)
 {
-    g_autofree char *json = g_strndup(text, size);
-    for (char *c = json; *c && *c != '{'; c++)
+    for (char *c = text; *c && *c != '{'; c++)
         *c = *c == '\n' ? '\n' : ' ';
-    size = strlen(g_strchomp(json));
-    return json_parse(json, size - (size && json[size - 1] == ';'), name, error);
+    if (g_str_has_suffix(g_strchomp(text), ";"))
+        text[strlen(text) - 1] = 0;
+    return node_parse(text, name, error);
 }
 
-bool history_read_data_js(History *history, const char *text, size_t size, const char *name,
+bool history_read_data_js(History *history, char *text, const char *name,
                           const HistoryDefaults *defaults, GError **error)
 {
-    g_autoptr(json_object) root = parse_script(text, size, name, error);
+    g_autoptr(Node) root = parse_script(text, name, error);
     if (!root)
         return false;
-    json_object *suites = json_get(root, "entries");
-    if (!json_object_is_type(suites, json_type_object))
+    const Node *suites = node_get(root, "entries");
+    if (node_kind(suites) != NODE_OBJECT)
         return fail(error, "%s has no \"entries\"", name);
-    json_object_iter suite;
-    json_object_object_foreachC(suites, suite)
-    {
-        const char *prefix = json_object_object_length(suites) > 1 ? suite.key : NULL;
-        for (size_t i = 0; i < json_length(suite.val); i++)
-            if (!read_run(history, json_at(suite.val, i), prefix, defaults, error)) {
-                g_prefix_error(error, "%s: entry %zu of \"%.60s\": ", name, i + 1, suite.key);
+    for (size_t s = 0; s < node_members(suites); s++) {
+        const char *suite = node_key(suites, s), *prefix = node_members(suites) > 1 ? suite : NULL;
+        const Node *runs = node_member(suites, s);
+        for (size_t i = 0; i < node_length(runs); i++)
+            if (!read_run(history, node_at(runs, i), prefix, defaults, error)) {
+                g_prefix_error(error, "%s: entry %zu of \"%.60s\": ", name, i + 1, suite);
                 return false;
             }
     }

@@ -5,7 +5,7 @@
 #include "import/history.h"
 
 bool history_is_data_js(const char *text);
-bool history_read_data_js(History *history, const char *text, size_t size, const char *name,
+bool history_read_data_js(History *history, char *text, const char *name,
                           const HistoryDefaults *defaults, GError **error);
 
 bool history_is_table(const CsvTable *table);

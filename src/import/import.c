@@ -1,6 +1,5 @@
 #include "import/import.h"
 
-#include "import/own.h"
 #include "import/reader.h"
 #include "import/text.h"
 #include <string.h>
@@ -8,6 +7,8 @@
 #define KNOWN_FORMATS                                                                         \
     "whyslower, hyperfine, Google Benchmark, JMH, BenchmarkDotNet, BenchmarkTools, Go, LNT, " \
     "pytest-benchmark, pyperf, criterion or CSV"
+
+#define GO_EVENT "{\"Time\":"
 
 static const JsonFormat *const json_formats[] = {
     &own_format,    &hyperfine_format, &pyperf_format,     &pytest_format,
@@ -47,40 +48,21 @@ BenchmarkSet *reader_finish(Reader *reader, GError **error)
     return NULL;
 }
 
-static const JsonFormat *format_of(json_object *document)
+static BenchmarkSet *import_json(char *text, const char *name, GError **error)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(json_formats); i++)
-        if (json_formats[i]->recognise(document))
-            return json_formats[i];
-    return NULL;
-}
-
-BenchmarkSet *import_json(json_object *document, const char *name, GError **error)
-{
-    Reader reader = {benchmark_set_new(), name};
-    const JsonFormat *format = format_of(document);
-    if (format) {
-        reader.set->format = format->name;
-        format->read(&reader, document);
-    } else {
-        reader_fault(&reader, "this JSON is not a result of " KNOWN_FORMATS);
-    }
-    return reader_finish(&reader, error);
-}
-
-/* The quick way through a sound file. NULL for any other, whose fault the whole parse will name. */
-static BenchmarkSet *import_outline(const char *text, const char *name)
-{
-    g_autoptr(Outline) outline = outline_parse(text, "results|benchmarks|tests");
-    const JsonFormat *format = outline ? format_of(outline->document) : NULL;
-    if (!format || !format->in_one_pass)
+    g_autoptr(Node) document = node_parse(text, name, error);
+    if (!document)
         return NULL;
-    Reader reader = {benchmark_set_new(), name, .outline = outline};
-    reader.set->format = format->name;
-    format->read(&reader, outline->document);
-    if (!reader.outline_read)
-        reader_fault(&reader, "an entry is not valid");
-    return reader_finish(&reader, NULL);
+    Reader reader = {benchmark_set_new(), name};
+    for (size_t i = 0; i < G_N_ELEMENTS(json_formats) && !reader.set->format; i++) {
+        if (json_formats[i]->recognise(document)) {
+            reader.set->format = json_formats[i]->name;
+            json_formats[i]->read(&reader, document);
+        }
+    }
+    if (!reader.set->format)
+        reader_fault(&reader, "this JSON is not a result of " KNOWN_FORMATS);
+    return reader_finish(&reader, error);
 }
 
 /* "[INFO] ..." in a log and "[1]*1000,..." in a table are not JSON. */
@@ -94,26 +76,24 @@ static bool opens_json(const char *text, bool at_start)
     return next == '{' || (at_start && strchr("[]\"", next));
 }
 
-/* Whether `text` is meant as JSON, perhaps among a program's other output. If so, `document` gets
- * it, or NULL and an error. */
-static bool parse_json(const char *text, size_t size, const char *name, json_object **document,
-                       GError **error)
+/* Whether `text` is meant as JSON. If so, a program's other output around it is blanked, which
+ * keeps the positions in messages true. */
+static bool isolate_json(char *text)
 {
     const char *start = text + strspn(text, " \t\r\n");
-    if (opens_json(start, true)) {
-        *document = json_parse(text, size, name, error);
+    if (opens_json(start, true))
         return true;
-    }
+    if (!strpbrk(start, "{["))
+        return false;
     for (const char *end; *start && !opens_json(start, false);)
         start = text_next_line(start, &end);
     if (!*start || go_recognise(text))
         return false;
-    /* Blanking what comes before it keeps the positions in messages true. */
-    const char *last = strrchr(start, *start == '{' ? '}' : ']');
-    g_autofree char *alone = g_strndup(text, last ? (size_t)(last + 1 - text) : size);
-    for (char *c = alone; c < alone + (start - text); c++)
+    char *last = strrchr(start, *start == '{' ? '}' : ']');
+    if (last)
+        last[1] = 0;
+    for (char *c = text; c < start; c++)
         *c = *c == '\n' ? '\n' : ' ';
-    *document = json_parse(alone, strlen(alone), name, error);
     return true;
 }
 
@@ -128,41 +108,32 @@ static const char *known_mistake(const char *text)
         return "this is benchstat's summary; give the output of `go test -bench` itself";
     if (strstr(head, "Run on (") || (strstr(head, " CPU ") && strstr(head, " Iterations")))
         return "this is Google Benchmark's console output; run it with --benchmark_format=json";
+    if (g_str_has_prefix(head, GO_EVENT))
+        return "this is the output of `go test -json`; run it without -json";
     if (strstr(head, "# JMH version"))
         return "this is JMH's console output; run it with `-rf json` and give that file";
     return NULL;
 }
 
-static BenchmarkSet *import_lines(const char *text, size_t size, const char *name, GError **error)
+BenchmarkSet *import_overwriting(char *text, const char *name, GError **error)
 {
-    Reader reader = {benchmark_set_new(), name};
     const char *mistake = known_mistake(text);
+    if (!g_str_has_prefix(text, GO_EVENT) && isolate_json(text))
+        return import_json(text, name, error);
+    Reader reader = {benchmark_set_new(), name};
     if (go_recognise(text))
         go_read(&reader, text);
     if (mistake && !reader.set->benchmarks->len)
         reader_fault(&reader, "%s", mistake);
     else if (!reader.set->format)
-        table_read(&reader, text, size);
+        table_read(&reader, text);
     return reader_finish(&reader, error);
-}
-
-BenchmarkSet *import_text_unless_saved(const char *text, size_t size, const char *name,
-                                       json_object **saved, GError **error)
-{
-    if (!text_check(text, size, name, error))
-        return NULL;
-    BenchmarkSet *set = import_outline(text, name);
-    if (set)
-        return set;
-    g_autoptr(json_object) document = NULL;
-    if (!parse_json(text, size, name, &document, error))
-        return import_lines(text, size, name, error);
-    if (saved && own_has_report(document))
-        *saved = g_steal_pointer(&document);
-    return document ? import_json(document, name, error) : NULL;
 }
 
 BenchmarkSet *import_text(const char *text, size_t size, const char *name, GError **error)
 {
-    return import_text_unless_saved(text, size, name, NULL, error);
+    if (!text_check(text, size, name, error))
+        return NULL;
+    g_autofree char *copy = g_strndup(text, size);
+    return import_overwriting(copy, name, error);
 }

@@ -5,9 +5,9 @@
 #include <math.h>
 #include <string.h>
 
-static bool recognise(json_object *document)
+static bool recognise(const Node *document)
 {
-    return json_get(json_at(document, 0), "primaryMetric");
+    return node_get(node_at(document, 0), "primaryMetric");
 }
 
 static int compare_texts(const void *left, const void *right)
@@ -16,17 +16,18 @@ static int compare_texts(const void *left, const void *right)
 }
 
 /* "pkg.Class.method(kind=a, size=8)" */
-static char *name_of(Reader *reader, json_object *entry)
+static char *name_of(Reader *reader, const Node *entry)
 {
     const char *method = reader_text(reader, entry, "benchmark");
-    json_object *parameters = json_get(entry, "params");
-    if (!json_object_is_type(parameters, json_type_object) ||
-        !json_object_object_length(parameters))
+    const Node *parameters = node_get(entry, "params");
+    if (!node_members(parameters))
         return g_strdup(method);
     g_autoptr(GPtrArray) settings = g_ptr_array_new_with_free_func(g_free);
-    json_object_object_foreach(parameters, key, value)
-    {
-        g_ptr_array_add(settings, g_strconcat(key, "=", json_object_get_string(value), NULL));
+    for (size_t i = 0; i < node_members(parameters); i++) {
+        const char *key = node_key(parameters, i), *text = node_as_text(node_member(parameters, i));
+        double number = node_as_number(node_member(parameters, i));
+        g_ptr_array_add(settings, text ? g_strconcat(key, "=", text, NULL)
+                                       : g_strdup_printf("%s=%.15g", key, number));
     }
     g_ptr_array_sort(settings, compare_texts);
     g_ptr_array_add(settings, NULL);
@@ -35,32 +36,32 @@ static char *name_of(Reader *reader, json_object *entry)
 }
 
 /* Sample mode keeps [time, count] bins for each iteration. */
-static double histogram_mean(Reader *reader, json_object *bins, double *samples)
+static double histogram_mean(Reader *reader, const Node *bins, double *samples)
 {
     double sum = 0, count = 0;
-    for (size_t i = 0; i < json_length(bins); i++) {
-        double weight = reader_value(reader, json_at(json_at(bins, i), 1), "rawDataHistogram");
-        sum += weight * reader_value(reader, json_at(json_at(bins, i), 0), "rawDataHistogram");
+    for (size_t i = 0; i < node_length(bins); i++) {
+        double weight = reader_value(reader, node_at(node_at(bins, i), 1), "rawDataHistogram");
+        sum += weight * reader_value(reader, node_at(node_at(bins, i), 0), "rawDataHistogram");
         count += weight;
     }
     *samples += count;
     return sum / count;
 }
 
-static void read_metric(Reader *reader, Benchmark *benchmark, json_object *metric)
+static void read_metric(Reader *reader, Benchmark *benchmark, const Node *metric)
 {
-    json_object *forks = json_get(metric, "rawData");
-    for (size_t i = 0; i < json_length(forks); i++)
-        reader_add_values(reader, benchmark, json_at(forks, i), "rawData", ONE_PROCESS);
+    const Node *forks = node_get(metric, "rawData");
+    for (size_t i = 0; i < node_length(forks); i++)
+        reader_add_values(reader, benchmark, node_at(forks, i), "rawData", ONE_PROCESS);
     double samples = 0;
-    json_object *histograms = json_get(metric, "rawDataHistogram");
-    for (size_t i = 0; i < json_length(histograms); i++) {
-        json_object *iterations = json_at(histograms, i);
-        for (size_t j = 0; j < json_length(iterations); j++)
-            benchmark_add(benchmark, histogram_mean(reader, json_at(iterations, j), &samples));
+    const Node *histograms = node_get(metric, "rawDataHistogram");
+    for (size_t i = 0; i < node_length(histograms); i++) {
+        const Node *iterations = node_at(histograms, i);
+        for (size_t j = 0; j < node_length(iterations); j++)
+            benchmark_add(benchmark, histogram_mean(reader, node_at(iterations, j), &samples));
         benchmark_end_process(benchmark);
     }
-    json_object *percentiles = forks ? NULL : json_get(metric, "scorePercentiles");
+    const Node *percentiles = forks ? NULL : node_get(metric, "scorePercentiles");
     Summary summary = {reader_count(samples), reader_number(reader, metric, "score"), NAN};
     summary.median = reader_optional(reader, percentiles, "50.0");
     summary.min = reader_optional(reader, percentiles, "0.0");
@@ -68,9 +69,9 @@ static void read_metric(Reader *reader, Benchmark *benchmark, json_object *metri
     benchmark_set_summary(benchmark, summary);
 }
 
-static void read_entry(Reader *reader, json_object *entry, json_object *document G_GNUC_UNUSED)
+static void read_entry(Reader *reader, const Node *entry, const Node *document G_GNUC_UNUSED)
 {
-    json_object *primary = json_get(entry, "primaryMetric");
+    const Node *primary = node_get(entry, "primaryMetric");
     Measure measure = measure_from_unit(reader_text(reader, primary, "scoreUnit"));
     if (measure.undirected)
         reader_fault(reader, "the unit \"%.40s\" is neither a time nor a rate", measure.metric);
@@ -79,23 +80,23 @@ static void read_entry(Reader *reader, json_object *entry, json_object *document
         measure = measure_named(measure,
                                 text_is_one_of(mode, "ss") ? "single-shot time" : "sampled time");
     g_autofree char *name = name_of(reader, entry);
-    g_autofree char *threads = g_strdup_printf("threads=%g", json_get_number(entry, "threads"));
+    g_autofree char *threads = g_strdup_printf("threads=%g", node_get_number(entry, "threads"));
     Benchmark *main = benchmark_set_add(reader->set, name, threads, measure);
     read_metric(reader, main, primary);
 
     /* Of the profilers' metrics, only this one is a cost of the operation. Before 1.37 its name
      * began with a dot. */
-    json_object *secondaries = json_get(entry, "secondaryMetrics");
-    json_object *allocated = json_get(secondaries, "gc.alloc.rate.norm");
-    allocated = allocated ? allocated : json_get(secondaries, "\u00b7gc.alloc.rate.norm");
+    const Node *secondaries = node_get(entry, "secondaryMetrics");
+    const Node *allocated = node_get(secondaries, "gc.alloc.rate.norm");
+    allocated = allocated ? allocated : node_get(secondaries, "\u00b7gc.alloc.rate.norm");
     if (allocated)
         read_metric(reader, reader_add_secondary(reader, main, measure_from_unit("B/op")),
                     allocated);
 }
 
-static void read_jmh(Reader *reader, json_object *document)
+static void read_jmh(Reader *reader, const Node *document)
 {
     reader_each(reader, document, NULL, read_entry);
 }
 
-const JsonFormat jmh_format = {"JMH", recognise, read_jmh, .in_one_pass = true};
+const JsonFormat jmh_format = {"JMH", recognise, read_jmh};

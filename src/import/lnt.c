@@ -4,12 +4,14 @@
 #include "import/text.h"
 #include <string.h>
 
-static bool recognise(json_object *document)
+enum { STATUS_FAIL = 1 };
+
+static bool recognise(const Node *document)
 {
-    return (json_get(document, "Tests") && json_get(document, "Run")) ||
-           (json_get(document, "tests") &&
-            (json_get(document, "run") || json_get(document, "format_version") ||
-             json_get(document, "__version__")));
+    return (node_get(document, "Tests") && node_get(document, "Run")) ||
+           (node_get(document, "tests") &&
+            (node_get(document, "run") || node_get(document, "format_version") ||
+             node_get(document, "__version__")));
 }
 
 static Measure measure_of(const char *metric)
@@ -38,18 +40,20 @@ static Measure measure_of(const char *metric)
     return measure_named(measure, metric);
 }
 
-static void read_metric(Reader *reader, const char *test, const char *metric, json_object *values)
+static void read_metric(Reader *reader, const char *test, const char *metric, const Node *values)
 {
-    json_object *first = json_length(values) ? json_at(values, 0) : values;
+    const Node *first = node_length(values) ? node_at(values, 0) : values;
     if (g_str_has_suffix(metric, "status")) {
-        if (json_object_get_int(first) == 1)
+        bool failed = node_as_number(values) == STATUS_FAIL;
+        for (size_t i = 0; i < node_length(values); i++)
+            failed |= node_as_number(node_at(values, i)) == STATUS_FAIL;
+        if (failed)
             benchmark_set_add_failure(reader->set, test);
         return;
     }
     Measure measure = measure_of(metric);
     /* Hashes, profiles and the like are text. */
-    if (!first || (measure.undirected && json_object_get_type(first) != json_type_double &&
-                   json_object_get_type(first) != json_type_int))
+    if (!first || (measure.undirected && node_kind(first) != NODE_NUMBER))
         return;
     Benchmark *benchmark = benchmark_set_ensure(reader->set, test, NULL, measure);
     benchmark->secondary = !g_str_equal(measure.metric, "time");
@@ -57,10 +61,10 @@ static void read_metric(Reader *reader, const char *test, const char *metric, js
 }
 
 /* A name is "suite.test.metric", perhaps with ".status" after it. */
-static void read_version_1(Reader *reader, json_object *test, json_object *document)
+static void read_version_1(Reader *reader, const Node *test, const Node *document)
 {
     const char *full = reader_text(reader, test, "Name");
-    const char *tag = json_get_text(json_get(json_get(document, "Run"), "Info"), "tag");
+    const char *tag = node_get_text(node_get(node_get(document, "Run"), "Info"), "tag");
     bool tagged = tag && g_str_has_prefix(full, tag) && full[strlen(tag)] == '.';
     g_autofree char *name = g_strdup(tagged ? full + strlen(tag) + 1 : full);
     char *dot = strrchr(name, '.');
@@ -69,30 +73,30 @@ static void read_version_1(Reader *reader, json_object *test, json_object *docum
     *dot = 0;
     if (g_str_equal(dot + 1, "status") && strchr(name, '.'))
         *strrchr(name, '.') = 0;
-    read_metric(reader, name, dot + 1, json_get(test, "Data"));
+    read_metric(reader, name, dot + 1, node_get(test, "Data"));
 }
 
-static void read_version_2(Reader *reader, json_object *test, json_object *document G_GNUC_UNUSED)
+static void read_version_2(Reader *reader, const Node *test, const Node *document G_GNUC_UNUSED)
 {
-    const char *name = reader_text(reader, test, "name"), *code = json_get_text(test, "code");
+    const char *name = reader_text(reader, test, "name"), *code = node_get_text(test, "code");
     if (code && !text_is_one_of(code, "PASS|FLAKYPASS|XPASS"))
         return benchmark_set_add_failure(reader->set, name);
-    json_object *metrics = code ? json_get(test, "metrics") : test;
-    if (!json_object_is_type(metrics, json_type_object))
-        return;
-    json_object_object_foreach(metrics, metric, values)
-    {
-        if (!text_is_one_of(metric, "name|id"))
-            read_metric(reader, name, metric, values);
-    }
+    const Node *metrics = code ? node_get(test, "metrics") : test;
+    for (size_t i = 0; i < node_members(metrics); i++)
+        if (!text_is_one_of(node_key(metrics, i), "name|id"))
+            read_metric(reader, name, node_key(metrics, i), node_member(metrics, i));
 }
 
-static void read_lnt(Reader *reader, json_object *document)
+static void read_lnt(Reader *reader, const Node *document)
 {
-    reader_set_origin(reader, json_get_text(json_get(document, "Machine"), "Name"), NULL);
-    reader_set_origin(reader, json_get_text(json_get(document, "machine"), "name"), NULL);
+    reader_set_origin(reader, node_get_text(node_get(document, "Machine"), "Name"),
+                      node_get_text(node_get(node_get(document, "Run"), "Info"), "run_order"));
+    reader_set_origin(reader, node_get_text(node_get(document, "machine"), "name"),
+                      node_get_text(node_get(document, "run"), "llvm_project_revision"));
     reader_each(reader, document, "Tests", read_version_1);
     reader_each(reader, document, "tests", read_version_2);
+    /* A program that crashed or gave wrong output still has a time, often a short one. */
+    benchmark_set_void_failures(reader->set);
 }
 
-const JsonFormat lnt_format = {"LNT", recognise, read_lnt, .in_one_pass = true};
+const JsonFormat lnt_format = {"LNT", recognise, read_lnt};

@@ -1,12 +1,12 @@
 /* [{"name", "unit", "value"}], the form that github-action-benchmark takes from custom tools. */
 #include "import/reader.h"
 
-static bool recognise(json_object *document)
+static bool recognise(const Node *document)
 {
-    return json_get(json_at(document, 0), "name") && json_get(json_at(document, 0), "value");
+    return node_get(node_at(document, 0), "name") && node_get(node_at(document, 0), "value");
 }
 
-static void read_entry(Reader *reader, json_object *entry, json_object *document G_GNUC_UNUSED)
+static void read_entry(Reader *reader, const Node *entry, const Node *document G_GNUC_UNUSED)
 {
     Measure measure = measure_from_unit(reader_text(reader, entry, "unit"));
     Benchmark *benchmark =
@@ -14,10 +14,9 @@ static void read_entry(Reader *reader, json_object *entry, json_object *document
     benchmark_add(benchmark, reader_number(reader, entry, "value"));
 }
 
-static void read_list(Reader *reader, json_object *document)
+static void read_list(Reader *reader, const Node *document)
 {
     reader_each(reader, document, NULL, read_entry);
 }
 
-const JsonFormat name_value_format = {"name and value list", recognise, read_list,
-                                      .in_one_pass = true};
+const JsonFormat name_value_format = {"name and value list", recognise, read_list};

@@ -1,5 +1,6 @@
 #include "import/numeral.h"
 
+#include <float.h>
 #include <glib.h>
 #include <math.h>
 #include <string.h>
@@ -82,6 +83,14 @@ static double read_with(const char *text, char decimal, char thousands, const ch
 
 bool numeral_read(const char *text, Numeral *numeral)
 {
+    /* Most are digits alone, or have a point that cannot separate thousands. */
+    size_t whole = digits_at(text), decimals = text[whole] == '.' ? digits_at(text + whole + 1) : 0;
+    size_t size = whole + (decimals ? 1 + decimals : 0);
+    if (whole && decimals != 3 && !text[size] && size <= LONGEST) {
+        double value = decimal_read(text, NULL);
+        *numeral = (Numeral){value, decimals ? NAN : value, text + size};
+        return true;
+    }
     const char *end = text;
     numeral->with_point = read_with(text, '.', ',', &end);
     numeral->with_comma =
@@ -94,21 +103,45 @@ bool numeral_read(const char *text, Numeral *numeral)
     return true;
 }
 
-/* Up to 15 digits and their power of ten are both exact, so one division rounds rightly (Clinger
- * 1990, "How to read floating point numbers accurately"). */
+/* Stops early where more might not fit. */
+static const char *take_digits(const char *at, guint64 *digits)
+{
+    guint64 value = *digits;
+    for (; *at >= '0' && *at <= '9' && value < G_MAXINT64 / 16; at++)
+        value = 10 * value + (*at - '0');
+    *digits = value;
+    return at;
+}
+
+/* Up to 18 digits and their power of ten are both exact in a long double, so one division rounds
+ * rightly (Clinger 1990, "How to read floating point numbers accurately"). Rounding that again can
+ * go wrong only next to a tie between two doubles. */
 double decimal_read(const char *text, char **end)
 {
-    double digits = 0, divisor = 1;
-    const char *at = text;
-    for (; g_ascii_isdigit(*at); at++)
-        digits = 10 * digits + (*at - '0');
-    bool has_digits = at > text;
-    if (*at == '.')
-        for (at++; g_ascii_isdigit(*at); at++, divisor *= 10)
-            digits = 10 * digits + (*at - '0');
-    if (*at || !has_digits || at - text > 15)
+    static const long double tens[] = {1e0L,  1e1L,  1e2L,  1e3L,  1e4L,  1e5L,  1e6L,
+                                       1e7L,  1e8L,  1e9L,  1e10L, 1e11L, 1e12L, 1e13L,
+                                       1e14L, 1e15L, 1e16L, 1e17L, 1e18L, 1e19L, 1e20L,
+                                       1e21L, 1e22L, 1e23L, 1e24L, 1e25L, 1e26L, 1e27L};
+    guint64 digits = 0;
+    const char *at = take_digits(text, &digits);
+    long decimals = 0;
+    if (*at == '.') {
+        const char *point = at;
+        at = take_digits(point + 1, &digits);
+        decimals = at - point - 1;
+    }
+    if ((*at == 'e' || *at == 'E') && (at[1] == '+' || at[1] == '-') && digits_at(at + 2) == 2) {
+        decimals += (at[1] == '-' ? 1 : -1) * (10 * (at[2] - '0') + at[3] - '0');
+        at += 4;
+    }
+    if (!g_ascii_isdigit(*text) || g_ascii_isalnum(*at) || *at == '.' || decimals < 0 ||
+        decimals >= (long)G_N_ELEMENTS(tens))
         return g_ascii_strtod(text, end);
     if (end)
         *end = (char *)at;
-    return digits / divisor;
+    if (digits < 1ULL << DBL_MANT_DIG && decimals <= 22) /* exact in a double too */
+        return (double)digits / (double)tens[decimals];
+    long double value = (gint64)digits / tens[decimals], doubt = value * LDBL_EPSILON;
+    double rounded = (double)(value - doubt);
+    return rounded == (double)(value + doubt) ? rounded : g_ascii_strtod(text, NULL);
 }

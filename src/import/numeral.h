@@ -13,5 +13,5 @@ typedef struct {
 /* False unless `text` starts with a number that fits at least one reading. */
 bool numeral_read(const char *text, Numeral *numeral);
 
-/* g_ascii_strtod(), several times faster for a text that is one short decimal. */
+/* g_ascii_strtod(), several times faster for the numbers that harnesses write. */
 double decimal_read(const char *text, char **end);

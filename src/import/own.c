@@ -1,21 +1,19 @@
 #include "import/own.h"
 
-#include "import/reader.h"
 #include <math.h>
 #include <printbuf.h>
 
-enum { KNOWN_SCHEMA = 1 };
-
-static bool recognise(json_object *document)
-{
-    return json_object_is_type(json_get(document, "schema"), json_type_int) &&
-           (json_get(document, "results") || json_get(document, "report"));
-}
-
 bool own_has_report(json_object *document)
 {
-    return recognise(document) && json_get_number(document, "schema") <= KNOWN_SCHEMA &&
+    return json_get_number(document, "schema") <= KNOWN_SCHEMA &&
            json_length(json_get(document, "report"));
+}
+
+json_object *own_report_in(const char *text)
+{
+    bool likely = text[strspn(text, " \t\r\n")] == '{' && strstr(text, "\"report\"");
+    g_autoptr(json_object) document = likely ? json_parse(text, strlen(text), "", NULL) : NULL;
+    return own_has_report(document) ? g_steal_pointer(&document) : NULL;
 }
 
 static const char *unit_name(const Measure *measure)
@@ -88,60 +86,3 @@ void own_write_benchmark(json_object *document, const Benchmark *benchmark, cons
     }
     write_grouping(entry, benchmark);
 }
-
-/* Commands that time processes write plain hyperfine entries, in seconds. */
-static Measure measure_of(Reader *reader, json_object *entry)
-{
-    if (!json_get(entry, "unit"))
-        return measure_from_unit("s");
-    Measure measure = measure_from_unit(reader_text(reader, entry, "unit"));
-    const char *better = json_get_text(entry, "better");
-    measure.undirected = !better;
-    measure.higher_is_better = g_strcmp0(better, "higher") == 0;
-    measure.exact = json_object_get_boolean(json_get(entry, "exact"));
-    return measure_named(measure, reader_text(reader, entry, "metric"));
-}
-
-static void read_benchmark(Reader *reader, json_object *entry, bool secondary)
-{
-    /* Of a comparison, the later side is the one to carry forward. */
-    if (g_strcmp0(json_get_text(entry, "side"), "old") == 0)
-        return;
-    Benchmark *benchmark = benchmark_set_add(reader->set, reader_text(reader, entry, "command"),
-                                             NULL, measure_of(reader, entry));
-    benchmark->secondary = secondary;
-    benchmark->summary_of_processes = json_get_number(entry, "processes") != 1;
-    json_object *rate = json_get(entry, "rate"), *ends = json_get(entry, "process_ends");
-    json_object *values = rate ? json_get(rate, "values") : json_get(entry, "times");
-    for (size_t i = 0, process = 0; i < json_length(values); i++) {
-        benchmark_add(benchmark, reader_value(reader, json_at(values, i), "times"));
-        if (ends ? json_as_number(json_at(ends, process)) == (double)i + 1
-                 : benchmark->summary_of_processes) {
-            benchmark_end_process(benchmark);
-            process++;
-        }
-    }
-    if (json_get(rate ? rate : entry, "mean"))
-        reader_set_summary(reader, benchmark, rate ? rate : entry, "count");
-}
-
-static void read_main(Reader *reader, json_object *entry, json_object *document G_GNUC_UNUSED)
-{
-    read_benchmark(reader, entry, false);
-}
-
-static void read_secondary(Reader *reader, json_object *entry, json_object *document G_GNUC_UNUSED)
-{
-    read_benchmark(reader, entry, true);
-}
-
-static void read_own(Reader *reader, json_object *document)
-{
-    if (json_get_number(document, "schema") > KNOWN_SCHEMA)
-        return reader_fault(reader, "a later version of whyslower wrote this; upgrade to read it");
-    reader->set->rival_benchmarks = !json_get(json_at(json_get(document, "results"), 0), "unit");
-    reader_each(reader, document, "results", read_main);
-    reader_each(reader, document, "secondary_results", read_secondary);
-}
-
-const JsonFormat own_format = {"whyslower", recognise, read_own};

@@ -11,85 +11,69 @@ void reader_fault(Reader *reader, const char *format, ...)
     va_start(arguments, format);
     g_autofree char *problem = g_strdup_vprintf(format, arguments);
     va_end(arguments);
+    if (reader->list)
+        g_snprintf(reader->place, sizeof reader->place, ".%s[%zu]", reader->list, reader->index);
     g_set_error(&reader->fault, WS_ERROR, WS_ERROR_FAILED, "%s: %s%s%s", reader->file,
                 reader->place, *reader->place ? ": " : "", problem);
 }
 
-void reader_each(Reader *reader, json_object *parent, const char *key, EntryReader *read)
+void reader_each(Reader *reader, const Node *parent, const char *key, EntryReader *read)
 {
-    json_object *entries = key ? json_get(parent, key) : parent;
-    const Outline *outline = reader->outline;
-    size_t held = json_length(entries);
-    bool was_cut = outline && held == 1 && g_strcmp0(outline->key, key) == 0;
-    size_t count = held + (was_cut ? outline_count(outline) : 0), i = 0;
-    for (; i < count && !reader->fault; i++) {
-        g_autoptr(json_object) entry =
-            i < held ? json_object_get(json_at(entries, i)) : outline_entry(outline, i - held);
-        if (!entry && was_cut)
-            break;
-        g_snprintf(reader->place, sizeof reader->place, ".%s[%zu]", key ? key : "", i);
-        read(reader, entry, parent);
-    }
-    reader->outline_read |= was_cut && i == count;
-    *reader->place = 0;
+    const Node *entries = key ? node_get(parent, key) : parent;
+    reader->list = key ? key : "";
+    for (reader->index = 0; reader->index < node_length(entries) && !reader->fault; reader->index++)
+        read(reader, node_at(entries, reader->index), parent);
+    reader->list = NULL;
 }
 
-const char *reader_text(Reader *reader, json_object *object, const char *key)
+const char *reader_text(Reader *reader, const Node *object, const char *key)
 {
-    const char *text = json_get_text(object, key);
+    const char *text = node_get_text(object, key);
     if (!text || !*text)
         reader_fault(reader, "\"%s\" is missing, empty or not a string", key);
     return text ? text : "";
 }
 
-double reader_value(Reader *reader, json_object *value, const char *what)
+double reader_value(Reader *reader, const Node *value, const char *what)
 {
-    double number = NAN;
-    switch (json_object_get_type(value)) {
-    case json_type_double:
-    case json_type_int:
-        return json_object_get_double(value);
-    case json_type_string:
-        if (parse_number(json_object_get_string(value), &number))
-            return number;
-        if (text_is_one_of(json_object_get_string(value), "nan|+inf|-inf|inf|infinity|-infinity"))
-            return NAN;
-        break;
-    default:
-        break;
-    }
-    if (value)
-        reader_fault(reader, "\"%s\" holds %.40s, which is not a number", what,
-                     json_object_to_json_string(value));
-    else
+    if (node_kind(value) == NODE_NUMBER)
+        return node_as_number(value);
+    double number;
+    const char *text = node_as_text(value);
+    if (text && parse_number(text, &number))
+        return number;
+    if (!text)
         reader_fault(reader, "\"%s\" lacks a number", what);
+    else if (!text_is_one_of(text, "|nan|+inf|-inf|inf|infinity|-infinity"))
+        reader_fault(reader, "\"%s\" holds \"%.40s\", which is not a number", what, text);
     return NAN;
 }
 
-double reader_number(Reader *reader, json_object *object, const char *key)
+double reader_number(Reader *reader, const Node *object, const char *key)
 {
-    return reader_value(reader, json_get(object, key), key);
+    return reader_value(reader, node_get(object, key), key);
 }
 
-double reader_optional(Reader *reader, json_object *object, const char *key)
+double reader_optional(Reader *reader, const Node *object, const char *key)
 {
-    return json_get(object, key) ? reader_number(reader, object, key) : NAN;
+    return node_get(object, key) ? reader_number(reader, object, key) : NAN;
 }
 
 Measure reader_time_unit(Reader *reader, const char *unit)
 {
-    Measure measure = measure_from_unit(unit);
-    if (measure.unit != UNIT_SECONDS)
+    if (g_strcmp0(unit, reader->time_unit) != 0)
+        reader->time = measure_from_unit(reader->time_unit = unit);
+    if (reader->time.unit != UNIT_SECONDS)
         reader_fault(reader, "\"%.40s\" is not a unit of time", unit);
-    return measure;
+    return reader->time;
 }
 
-void reader_add_values(Reader *reader, Benchmark *benchmark, json_object *values, const char *what,
+void reader_add_values(Reader *reader, Benchmark *benchmark, const Node *values, const char *what,
                        Grouping grouping)
 {
-    bool is_array = json_object_is_type(values, json_type_array);
-    for (size_t i = 0, count = is_array ? json_length(values) : 1; i < count; i++) {
-        json_object *value = is_array ? json_object_array_get_idx(values, i) : values;
+    bool is_array = node_kind(values) == NODE_ARRAY;
+    for (size_t i = 0, count = is_array ? node_length(values) : 1; i < count; i++) {
+        const Node *value = is_array ? node_at(values, i) : values;
         benchmark_add(benchmark, reader_value(reader, value, what));
         if (grouping == PROCESS_EACH)
             benchmark_end_process(benchmark);
@@ -97,12 +81,19 @@ void reader_add_values(Reader *reader, Benchmark *benchmark, json_object *values
     benchmark_end_process(benchmark);
 }
 
+void reader_count_failed_runs(Benchmark *benchmark, const Node *entry)
+{
+    const Node *codes = node_get(entry, "exit_codes");
+    for (size_t i = 0; i < node_length(codes); i++)
+        benchmark->failed_runs += node_as_number(node_at(codes, i)) != 0;
+}
+
 size_t reader_count(double number)
 {
     return number >= 1 && number < 1e15 ? (size_t)number : 0;
 }
 
-void reader_set_summary(Reader *reader, Benchmark *benchmark, json_object *object,
+void reader_set_summary(Reader *reader, Benchmark *benchmark, const Node *object,
                         const char *count_key)
 {
     Summary summary = {reader_count(reader_optional(reader, object, count_key))};

@@ -13,7 +13,7 @@
 #define VALUE_HEADERS \
     "value|real time|wall time|wall|time|duration|elapsed|runtime|latency|throughput|score|result"
 #define COST_HEADERS "memory|rss|max rss|peak memory|allocations|allocs|instructions|cycles"
-#define PARAMETER_HEADERS "size|threads|input|length|args|argument|dataset"
+#define PARAMETER_HEADERS "size|threads|input|length|args|argument|dataset|mode"
 #define PROCESS_HEADERS "process|fork|launch|pid"
 #define INDEX_HEADERS "run|iteration|index|sample|trial|repetition|rep|round|n|#|id"
 
@@ -298,14 +298,15 @@ static void read_layout(Layout *layout)
     }
 }
 
-void table_read(Reader *reader, const char *text, size_t size)
+void table_read(Reader *reader, char *text)
 {
-    g_autoptr(CsvTable) table = csv_table_parse(text, size, reader->file, &reader->fault);
+    bool empty = !*text;
+    g_autoptr(CsvTable) table = csv_table_split(text, reader->file, &reader->fault);
     if (!table) {
         /* It may not have been meant as a table at all. */
         char *cause = reader->fault->message;
         reader->fault->message = g_strconcat(
-            cause, size ? " (read as CSV, since it is in no other known format)" : NULL, NULL);
+            cause, empty ? NULL : " (read as CSV, since it is in no other known format)", NULL);
         g_free(cause);
         return;
     }

@@ -1,6 +1,8 @@
 #include "import/text.h"
 
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
 #include <zlib.h>
 
 enum { CHUNK = 1 << 18 };
@@ -34,19 +36,30 @@ const char *text_next_line(const char *line, const char **end)
     return next + (*next == '\n');
 }
 
-/* zlib passes a file that is not compressed through as it is. */
-static bool read_all(gzFile file, const char *path, GString *text, GError **error)
+static bool refuse_size(const char *path, GError **error)
 {
-    for (int got = CHUNK; got == CHUNK;) {
-        size_t before = text->len;
-        g_string_set_size(text, before + CHUNK);
-        got = gzread(file, text->str + before, CHUNK);
-        g_string_set_size(text, before + MAX(got, 0));
-        if (text->len > TEXT_LIMIT)
-            return fail(error, "%s is larger than the limit of 1 GiB", path);
-        if (memchr(text->str + before, 0, text->len - before))
-            return text_check(text->str, text->len, path, error);
+    return fail(error, "%s is larger than the limit of 1 GiB", path);
+}
+
+/* zlib passes a file that is not compressed through as it is. */
+static bool read_all(gzFile file, const char *path, char **text, size_t room, GError **error)
+{
+    size_t size = 0;
+    for (int got = CHUNK; got == CHUNK; size += MAX(got, 0)) {
+        if (!*text || size + CHUNK > room) {
+            room = MIN(MAX(room, 2 * size), TEXT_LIMIT) + CHUNK;
+            char *grown = g_try_realloc(*text, room + 1);
+            if (!grown)
+                return fail(error, "there is not enough memory to read %s", path);
+            *text = grown;
+        }
+        got = gzread(file, *text + size, CHUNK);
+        if (size + MAX(got, 0) > TEXT_LIMIT)
+            return refuse_size(path, error);
+        if (got > 0 && memchr(*text + size, 0, got))
+            return text_check(*text, size + got, path, error);
     }
+    (*text)[size] = 0;
     int status;
     gzerror(file, &status);
     if (status == Z_ERRNO)
@@ -57,19 +70,38 @@ static bool read_all(gzFile file, const char *path, GString *text, GError **erro
     return true;
 }
 
-GBytes *text_read(const char *path, GError **error)
+char *text_load(const char *path, GError **error)
 {
+    struct stat status;
     g_autoptr(gzFile_s) file = gzopen(path, "rbe");
-    if (!file) {
+    if (!file || stat(path, &status) != 0) {
         error_set_errno(error, "cannot read %s", path);
         return NULL;
     }
-    g_autoptr(GString) text = g_string_new(NULL);
-    if (!read_all(file, path, text, error))
+    g_autofree char *text = NULL;
+    if ((size_t)status.st_size > TEXT_LIMIT ? !refuse_size(path, error)
+                                            : !read_all(file, path, &text, status.st_size, error))
         return NULL;
-    if (g_str_has_prefix(text->str, TEXT_BYTE_ORDER_MARK))
-        g_string_erase(text, 0, strlen(TEXT_BYTE_ORDER_MARK));
-    return g_string_free_to_bytes(g_steal_pointer(&text));
+    size_t mark = strlen(TEXT_BYTE_ORDER_MARK);
+    if (strncmp(text, TEXT_BYTE_ORDER_MARK, mark) == 0)
+        memmove(text, text + mark, strlen(text + mark) + 1);
+    return g_steal_pointer(&text);
+}
+
+GBytes *text_read(const char *path, GError **error)
+{
+    char *text = text_load(path, error);
+    return text ? g_bytes_new_take(text, strlen(text)) : NULL;
+}
+
+void text_discard(char **start, const char *end)
+{
+    enum { STEP = 1 << 20 }; /* a multiple of any page size */
+    if (end - *start > 2L * STEP) {
+        char *first = *start + -(guintptr)*start % STEP;
+        madvise(first, STEP, MADV_DONTNEED);
+        *start = first + STEP;
+    }
 }
 
 bool text_is_one_of(const char *text, const char *words)

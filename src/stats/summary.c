@@ -11,11 +11,16 @@ Summary summary_of(const double *values, size_t count)
     Summary summary = {count, NAN, NAN, NAN, NAN, NAN};
     if (count == 0)
         return summary;
-    summary.mean = gsl_stats_mean(values, 1, count);
+    /* GSL's running mean divides at each step, which is most of the time for a large file. */
+    long double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += values[i];
+    summary.mean = (double)(sum / count);
     summary.median = median_of(values, count);
     gsl_stats_minmax(&summary.min, &summary.max, values, 1, count);
     if (count > 1)
-        summary.stddev = gsl_stats_sd_m(values, 1, count, summary.mean);
+        summary.stddev =
+            sqrt(gsl_stats_tss_m(values, 1, count, summary.mean) / (double)(count - 1));
     return summary;
 }
 

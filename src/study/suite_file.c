@@ -171,8 +171,8 @@ SuiteFile *suite_file_parse(const char *text, const char *path, GError **error)
 
 SuiteFile *suite_file_read(const char *path, GError **error)
 {
-    g_autoptr(GBytes) text = text_read(path, error);
-    return text ? suite_file_parse(g_bytes_get_data(text, NULL), path, error) : NULL;
+    g_autofree char *text = text_load(path, error);
+    return text ? suite_file_parse(text, path, error) : NULL;
 }
 
 /* Of two settings of one variable, the later wins. */

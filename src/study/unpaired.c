@@ -67,6 +67,9 @@ static Variance variance_of(const Benchmark *benchmark, bool interleaved)
 /* Half the width of the interval of the log ratio. */
 static double reach_of(const Benchmark *before, const Benchmark *after, double alpha, double drift)
 {
+    /* A command that fails on one side alone has not done the same work. */
+    if (!before->failed_runs != !after->failed_runs)
+        return INFINITY;
     if (before->measure.exact)
         return 0;
     Variance a = variance_of(before, drift == 0), b = variance_of(after, drift == 0);

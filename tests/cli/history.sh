@@ -166,6 +166,18 @@ test_machines_stay_apart() {
     expect_text out '^No lasting change'
 }
 
+test_this_host_is_known_by_its_processor() {
+    local host
+    for host in "$(uname -n)" elsewhere; do
+        jq -n --arg host "$host" '{context: {host_name: $host}, benchmarks: [{name: "a", real_time: 5}]}' >result.json
+        succeeds history add result.json --commit 1
+    done
+    printf 'name,time\na,5\n' >result.csv
+    succeeds history add result.csv --commit 2 --unit ns
+    succeeds history report --json
+    expect_json '[.histories[].values] == [[5e-9, 5e-9], [5e-9]] and .histories[1].machine == "elsewhere"'
+}
+
 test_names_stay_text() {
     local name="x'); DROP TABLE readings; --<b>"
     # shellcheck disable=SC2016 # the commits are named with shell syntax

@@ -23,6 +23,27 @@ test_compares_two_files() {
     expect_json '.geomean[0].count == 3 and (.results | length) == 6' r.json
 }
 
+test_inconclusive_says_what_would_give_same() {
+    local threshold
+    succeeds report "$EXAMPLES/old.csv" "$EXAMPLES/old.csv"
+    threshold=$(sed -n 's/.*is ruled out, and .--threshold \([0-9]*\). would give.*/\1/p' out)
+    succeeds report "$EXAMPLES/old.csv" "$EXAMPLES/old.csv" --threshold "$threshold" --fail-if inconclusive
+    fails_with 3 report "$EXAMPLES/old.csv" "$EXAMPLES/old.csv" --threshold $((threshold - 1)) --fail-if inconclusive
+}
+
+test_a_crash_is_not_faster() {
+    echo '{"results": [{"command": "a", "times": [9, 9, 9], "exit_codes": [0, 0, 0]},
+        {"command": "b", "times": [1, 1, 1], "exit_codes": [null, 1, 1]}]}' >h.json
+    succeeds report h.json --json
+    expect_json '.comparisons[0].verdict == "inconclusive" and any(.notes[]; test("status 0"))'
+}
+
+test_a_file_beyond_the_limit_is_refused_unread() {
+    truncate -s 1025M huge.json
+    fails_with 1 report huge.json
+    expect_text err 'larger than the limit of 1 GiB'
+}
+
 test_rates_are_exported_as_seconds() {
     succeeds report "$DATA/jmh.json" --json
     expect_json '.results[0] | .mean == 0.00025 and .rate.mean == 4000 and .times[2] == 0.0005'

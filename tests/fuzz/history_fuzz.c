@@ -9,8 +9,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     g_autofree char *text = g_strndup(size ? (const char *)data : "", size);
     g_autoptr(History) history = history_new();
-    history_recognise(text, strlen(text));
-    if (!history_parse(history, text, strlen(text), "input", &(HistoryDefaults){0}, NULL))
+    history_recognise(text);
+    if (!history_parse(history, text, "input", &(HistoryDefaults){0}, NULL))
         return 0;
 
     TrendView view = {.rule = {0.02, 0.05}, .every_series = true};

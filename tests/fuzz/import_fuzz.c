@@ -1,6 +1,8 @@
 /* Any text, through the importers, the verdicts and every renderer. */
+#include "explain/benchmarks.h"
 #include "explain/results.h"
 #include "import/import.h"
+#include "import/own.h"
 #include "report/render.h"
 #include "study/suite_file.h"
 #include <stdint.h>
@@ -11,10 +13,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     g_autoptr(GString) text = g_string_new_len((const char *)data, (gssize)size);
     G_GNUC_UNUSED g_autoptr(SuiteFile) suite = suite_file_parse(text->str, "input", NULL);
-    g_autoptr(json_object) saved = NULL;
+    g_autoptr(json_object) saved = own_report_in(text->str);
     g_autoptr(GError) error = NULL;
     g_autoptr(BenchmarkSet) set =
-        import_text_unless_saved(text->str, size, "/nonexistent/input", &saved, &error);
+        saved ? NULL : import_text(text->str, size, "/nonexistent/input", &error);
     g_assert((set != NULL) + (saved != NULL) + (error != NULL) == 1);
     if (error)
         return 0;
@@ -27,6 +29,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         explain_results(report, set, "input", &policy, DEFAULT_DRIFT);
         explain_results_compared(report, (BenchmarkSet *[]){set, set}, (char *[]){"old", "new"},
                                  &policy, DEFAULT_DRIFT, NULL);
+        document_benchmarks(report, set, NULL);
     }
     g_autoptr(GString) out = g_string_new(NULL);
     render_terminal(report, 0, (TerminalStyle){.width = 80}, out);

@@ -108,7 +108,8 @@ static void test_quick_decimals_are_exact(void)
     g_autoptr(gsl_rng) rng = random_new(1);
     for (int i = 0; i < 20000; i++) {
         char text[64];
-        g_snprintf(text, sizeof text, "%.*f", i % 14, pow(10, gsl_ran_flat(rng, -5, 12)));
+        double value = pow(10, gsl_ran_flat(rng, -12, 12));
+        g_snprintf(text, sizeof text, i % 2 ? "%.*e" : "%.*f", i % 23, value);
         g_assert_cmpfloat(decimal_read(text, NULL), ==, g_ascii_strtod(text, NULL));
     }
 }

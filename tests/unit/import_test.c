@@ -166,11 +166,62 @@ static void test_json_among_other_output(void)
     g_assert_cmpfloat(benchmark_set_find(set, "a", "time")->summary.mean, ==, 2);
 }
 
+static BenchmarkSet *set_from(const char *text)
+{
+    g_autoptr(GError) error = NULL;
+    BenchmarkSet *set = import_text(text, strlen(text), "f", &error);
+    g_assert_no_error(error);
+    return set;
+}
+
+static void test_bare_words_and_escapes(void)
+{
+    g_autoptr(BenchmarkSet) set =
+        set_from("{\"x\": [-Infinity,nan], \"r\\u0065sults\": [{\"command\": \"NaN \\\"inf\\\" "
+                 "\\u00e9\\\\\","
+                 " \"none\": null, \"times\": [NaN, 2,Infinity,4.5e-01, -nan]}]}");
+    const Benchmark *benchmark = benchmark_set_find(set, "NaN \"inf\" \u00e9\\", "time");
+    g_assert_cmpfloat(benchmark->summary.mean, ==, 1.225);
+    g_assert_cmpuint(set->unusable_values, ==, 3);
+}
+
+static void test_go_lines_cut_by_output(void)
+{
+    g_autoptr(BenchmarkSet) set = set_from(
+        "goos: linux\nBenchmarkA-8 \tloading\nrowCount: 1\n    100\t 30 ns/op\n"
+        "BenchmarkA-8 \tloading\nrowCount: 2\n    100\t 50 ns/op\nBenchmarkB-8 1 7 ns/op\n");
+    g_assert_cmpuint(set->benchmarks->len, ==, 2);
+    g_assert_cmpfloat_with_epsilon(benchmark_set_find(set, "BenchmarkA-8", "time")->summary.mean,
+                                   40e-9, 1e-15);
+}
+
+static void test_large_go_file(void)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (int i = 0; i < 120000; i++)
+        g_string_append_printf(text, "BenchmarkN%d 1000000 %d sec/op\n", i / 60000, i % 3);
+    g_autoptr(BenchmarkSet) set = set_from(text->str);
+    Summary summary = benchmark_set_find(set, "BenchmarkN1", "time")->summary;
+    g_assert_cmpuint(summary.count, ==, 60000);
+    g_assert_cmpfloat(summary.mean, ==, 1);
+}
+
+static void test_a_failed_lnt_test_has_no_time(void)
+{
+    g_autoptr(BenchmarkSet) set =
+        set_from("{\"run\": {\"llvm_project_revision\": \"42\"}, \"tests\": [{\"name\": \"a\", "
+                 "\"execution_time\": 9},"
+                 "{\"name\": \"b\", \"execution_time\": [9, 0.1], \"execution_status\": [0, 1]}]}");
+    g_assert_cmpuint(set->benchmarks->len, ==, 1);
+    g_assert_cmpstr(set->failed->pdata[0], ==, "b");
+    g_assert_cmpstr(set->commit, ==, "42");
+}
+
 static void test_faults_give_a_position(void)
 {
 #define FIRST "{\"results\": [{\"command\": \"a\", \"times\": [1]},\n"
     static const char *const cases[][2] = {
-        {FIRST " {\"command\": \"b\" \"times\": [1]}]}", "f:2:18: invalid JSON"},
+        {FIRST " {\"command\": \"b\" \"times\": [1]}]}", "f:2:19: invalid JSON"},
         {FIRST " {\"command\": \"b\", \"times\": [1", "f:2:"},
         {FIRST " {\"command\": \"b\", \"times\": [1, \"x\"]}]}", "f: .results[1]: \"times\" holds"},
         {FIRST " {\"times\": [1]}]}", "f: .results[1]: \"command\" is missing"},
@@ -179,6 +230,8 @@ static void test_faults_give_a_position(void)
          "f: .benchmarks[0]: \"eons\" is not a unit of time"},
         {"{\"iters\": [1, 2], \"times\": [1]}", "f: there are 2 \"iters\" but 1"},
         {"{\"schema\": 2, \"results\": []}", "f: a later version"},
+        {"{\"a\": \"\\n\\n\",\n\"b\": NaN, ?}", "f:2:11: invalid JSON"},
+        {"{\"Time\":\"2024\",\"Action\":\"run\"}\n", "f: this is the output of `go test -json`"},
         {"{\"hello\": 1}", "f: this JSON is not a result"},
         {"BenchmarkA 1 5 ns/op\nBenchmarkB 1 5,5 ns/op\n", "f:2: after a benchmark's name"},
         {"window.BENCHMARK_DATA = {}", "f: this is github-action-benchmark's"},
@@ -202,6 +255,10 @@ int main(int argc, char **argv)
     g_test_add_func("/import/series-keep-the-warm-up", test_series_keep_the_warm_up);
     g_test_add_func("/import/units", test_units);
     g_test_add_func("/import/json-among-other-output", test_json_among_other_output);
+    g_test_add_func("/import/bare-words-and-escapes", test_bare_words_and_escapes);
+    g_test_add_func("/import/go-lines-cut-by-output", test_go_lines_cut_by_output);
+    g_test_add_func("/import/large-go-file", test_large_go_file);
+    g_test_add_func("/import/a-failed-lnt-test-has-no-time", test_a_failed_lnt_test_has_no_time);
     g_test_add_func("/import/faults-give-a-position", test_faults_give_a_position);
     return g_test_run();
 }
