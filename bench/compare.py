@@ -8,9 +8,9 @@ from dataclasses import replace
 from statistics import median
 from typing import Callable, Iterator
 
-from common import hyperfine, print_table, trials, whyslower
-from programs import (PROGRAMS, SQLITE, Case, case, coverage, machine, median_seconds, our_trial,
-                      peer_trial, verdict_counts)  # fmt: skip
+from common import hyperfine, print_table, timed, trials, whyslower
+from programs import (PROGRAMS, SQLITE, TOOLS, Case, case, coverage, machine, median_seconds,
+                      our_trial, peer_trial, verdict_counts)  # fmt: skip
 
 HEADER = ["Case", "whyslower", "Covered", "Median", "hyperfine", "Covered", "Median", "Time ratio"]
 
@@ -40,21 +40,36 @@ def headline_rows() -> Iterator[list[str]]:
 
 def false_alarm_rows() -> Iterator[list[str]]:
     short = replace(SQLITE, work=SQLITE.work // 6)
-    for noisy in False, True:
-        with machine(noisy):
-            title = f"SQLite at a sixth of the work, {'noisy' if noisy else 'quiet'}"
-            yield row(title, lambda: case(short, 0), 100, 5)
+    for state, count in ("quiet", 100), ("greedy", 50), ("chatty", 50):
+        with machine(state):
+            yield row(f"SQLite at a sixth of the work, {state}", lambda: case(short, 0), count, 5)
 
 
 def overhead_rows() -> Iterator[list[str]]:
     ours, theirs = [], []
-    for _ in range(trials(10)):
+    for _ in range(trials(30)):
         ours.append(whyslower("compare", "-r", "500", "true", "true"))
         theirs.append(hyperfine("-N", "-r", "500", "true", "true"))
     whole = [median(run.seconds for run in runs) for runs in (ours, theirs)]
     each = [median(run.document["results"][0]["mean"] for run in runs) for runs in (ours, theirs)]
     yield ["In all", *(f"{seconds:.3f} s" for seconds in whole), f"{whole[0] / whole[1]:.2f}"]
     yield ["Reported for one", *(f"{s * 1e6:.0f} µs" for s in each), f"{each[0] / each[1]:.2f}"]
+
+
+def growth_rows() -> Iterator[list[str]]:
+    for sides, runs in (2, 10), (2, 5000), (10, 100), (100, 100):
+        words = ["-r", str(runs), "-P", "n", "1", str(sides), "true {n}"]
+        cells = [str(sides), f"{runs:,}"]
+        for run in whyslower("compare", *words), hyperfine("-N", *words):
+            cells.append(f"{run.seconds:.3f} s")
+        yield cells
+
+
+def judge_rows() -> Iterator[list[str]]:
+    for pairs in 10_000, 100_000, 1_000_000:
+        run = timed([TOOLS / "long_comparison", str(pairs)])
+        each = [f"{float(seconds) / pairs * 1e6:.0f} µs" for seconds in run.output.split()]
+        yield [f"{pairs:,}", *each, f"{run.peak_mib:.0f} MiB"]
 
 
 def given_rows(old: str, copy: str, plus5: str) -> Iterator[list[str]]:
@@ -68,4 +83,7 @@ if __name__ == "__main__":
     else:
         print_table("Time to a verdict", HEADER, headline_rows())
         print_table("1,000 runs of `true`", ["", "whyslower", "hyperfine -N", "Ratio"], overhead_rows())
+        print_table("More runs and sides", ["Sides", "Runs", "whyslower", "hyperfine -N"], growth_rows())
+        print_table("The judge's cost for each simulated pair", ["Pairs", "Judging", "Reporting", "Memory"],
+                    judge_rows())  # fmt: skip
         print_table("False alarms on identical copies", HEADER, false_alarm_rows())

@@ -1,21 +1,22 @@
 """--lockstep against plain pairs: its speed beside a bursty neighbour, and its bias."""
 
+from itertools import product
 from typing import Iterator
 
 from common import print_table, trials, whyslower
-from programs import (SQLITE, TOOLS, case, coverage, machine, median_seconds, our_trial,
+from programs import (NEIGHBOURS, SQLITE, TOOLS, case, coverage, machine, median_seconds, our_trial,
                       verdict_counts)  # fmt: skip
 
 
 def speed_rows() -> Iterator[list[str]]:
-    for effect in 0.03, 0:
+    for neighbour, effect in product(NEIGHBOURS, (0.05, 0.03, 0)):
         sides = case(SQLITE, effect)
         plain, lockstep = [], []
-        with machine(noisy=True):
+        with machine(neighbour):
             for _ in range(trials(5)):
                 plain.append(our_trial(sides))
                 lockstep.append(our_trial(sides, "--lockstep"))
-        cells = [f"SQLite, {effect:+.0%}"]
+        cells = [f"SQLite, {effect:+.0%}, {neighbour}"]
         for results in plain, lockstep:
             cells += [verdict_counts(results), coverage(results), f"{median_seconds(results):.1f} s"]
         yield cells + [f"{median_seconds(plain) / median_seconds(lockstep):.1f}"]

@@ -15,6 +15,7 @@ from common import ROOT, hyperfine, need, whyslower, work_folder
 
 FOLDER = work_folder("compare")
 TOOLS = ROOT / "build/tests"
+NEIGHBOURS = ("greedy", "chatty")
 
 
 @dataclass(frozen=True)
@@ -98,8 +99,9 @@ def command(program: Program, side: str, work: int) -> str:
 def scaling_share(program: Program) -> float:
     """The share of the time that grows with the work, from runs with half as much again."""
     more = program.work * 3 // 2
-    ratio = whyslower("compare", "--precision=1", "--max-time=5", command(program, "old", program.work),
-                      command(program, "new", more)).document["comparisons"][0]["ratio"]  # fmt: skip
+    sides = command(program, "old", program.work), command(program, "new", more)
+    run = whyslower("compare", "--precision=1", "--max-time=8", "--min-runs=2", *sides)
+    ratio = run.document["comparisons"][0]["ratio"]
     return (ratio - 1) / (more / program.work - 1)
 
 
@@ -164,8 +166,9 @@ def coverage(results: Sequence[Trial]) -> str:
 
 
 @contextmanager
-def machine(noisy: bool) -> Iterator[None]:
-    neighbour = subprocess.Popen([TOOLS / "neighbour"]) if noisy else None
+def machine(state: str) -> Iterator[None]:
+    """`state` is "quiet", or one of NEIGHBOURS."""
+    neighbour = subprocess.Popen([TOOLS / "neighbour", state]) if state in NEIGHBOURS else None
     try:
         yield
     finally:
