@@ -9,6 +9,7 @@
 
 enum { LEAST_PROCESSES = 5, USUAL_PROCESSES = 10, MAX_HELD_ITERATIONS = 4 * ITERATIONS_MAX };
 #define BEHIND_BUDGET_S 15.0
+#define BRIEF_ITERATION_S 50e-6
 
 /* A verdict that would need several times the whole budget is not waited for. */
 static bool done_with(const Warmup *warmup, const Verdict *verdict)
@@ -75,8 +76,10 @@ bool warmup_step(Warmup *warmup, GError **error)
         g_propagate_error(error, g_steal_pointer(&cause));
         return false;
     }
-    /* Judging reads every iteration, so it is done ever more rarely. */
-    if (runs > warmup->judged_runs + warmup->judged_runs / 12)
+    /* Judging reads every iteration, so it is done ever more rarely; and more rarely still where
+     * that takes longer than to run them. */
+    bool brief = warmup->elapsed_s < BRIEF_ITERATION_S * warmup->iterations;
+    if (runs > warmup->judged_runs + warmup->judged_runs / (brief ? 2 : 12))
         warmup_judge(warmup);
     warmup->stop = ran ? stop_reason(warmup) : STOP_INTERRUPTED;
     if (warmup->stop == STOP_NOT_YET && warmup->iterations >= MAX_HELD_ITERATIONS) {
