@@ -9,7 +9,10 @@
 /* The chance of error goes in quarters: one to the timed runs' split, one to the profiled runs'
  * total, one to the looks on the way together, and one to the last look. */
 enum { FIRST_LOOK_PAIRS = 4, MIN_PAIRS = 6, MAX_CORE_TRIES = 5 };
-static const double first_look_s = 0.4, look_growth = 1.5;
+static const double first_look_s = 0.2, look_growth = 1.5, least_look_growth = 1.15;
+
+/* The first cause is known well enough when its interval is at most this many times its size. */
+static const double wanted_width = 1.5;
 
 typedef struct {
     CauseStudy *study;
@@ -134,6 +137,11 @@ static void analyse(Inquiry *inquiry, double alpha)
     ledger_balance(study);
 }
 
+static double relative_width(Interval interval)
+{
+    return (interval.high - interval.low) / fabs(interval.estimate);
+}
+
 static bool is_explained(const CauseStudy *study)
 {
     const Cause *first = study->causes->pdata[0];
@@ -142,7 +150,7 @@ static bool is_explained(const CauseStudy *study)
     if (spread && study->blame->unproven_excess > 0.2)
         return false;
     return fabs(ledger_explained(study) - 1) <= 0.2 && first->kind != CAUSE_UNKNOWN &&
-           first->added.high - first->added.low <= 1.5 * fabs(first->added.estimate);
+           relative_width(first->added) <= wanted_width;
 }
 
 /* Without profiles, all that can be learned of user-mode time is that it is that. */
@@ -176,15 +184,26 @@ static double likely_share(const CauseStudy *study, Interval part)
     return fabs(part.estimate) > (part.high - part.low) / 4 ? share_of(study, part) : 0;
 }
 
+/* Whether one function leads, and only its interval is too wide. */
+static bool waits_for_a_function(const CauseStudy *study)
+{
+    const Cause *first = study->causes->pdata[0];
+    if (first->kind == CAUSE_UNKNOWN)
+        return study->blame && study->blame->candidate;
+    return first->reason != REASON_NONE && relative_width(first->added) > wanted_width;
+}
+
 /* Timed runs narrow the difference, the kernel's part and the waiting; profiled runs the rest. */
 static bool timed_block_is_due(const Inquiry *inquiry)
 {
     const CauseStudy *study = inquiry->study;
     double outside =
         likely_share(study, study->coarse.wait) + likely_share(study, study->coarse.kernel);
-    double timed_per_profiled = outside > 0.7 ? 2 : outside > 0.3 ? 1 : 0.4;
-    return profiled_pairs(inquiry) >= FIRST_LOOK_PAIRS &&
-           inquiry->timed_s < timed_per_profiled * inquiry->profiled_s;
+    double timed_per_profiled = outside > 0.7                 ? 2
+                                : waits_for_a_function(study) ? 0.1
+                                : outside > 0.3               ? 1
+                                                              : 0.4;
+    return inquiry->looks > 0 && inquiry->timed_s < timed_per_profiled * inquiry->profiled_s;
 }
 
 static bool measure_timed(Inquiry *inquiry, GError **error)
@@ -231,6 +250,17 @@ static bool look_is_due(const Inquiry *inquiry)
            inquiry->profiled_s >= first_look_s;
 }
 
+/* Sooner if the first cause only needs a narrower interval, which goes with the root of the count.
+ */
+static guint pairs_at_next_look(const Inquiry *inquiry)
+{
+    const Cause *first = inquiry->study->causes->pdata[0];
+    double needed = pow(relative_width(first->added) / wanted_width, 2);
+    bool narrowing = first->kind != CAUSE_UNKNOWN && needed > 1;
+    double growth = narrowing ? CLAMP(needed, least_look_growth, look_growth) : look_growth;
+    return (guint)ceil(profiled_pairs(inquiry) * growth);
+}
+
 /* Each step returns whether to go on. */
 static bool step_with_profiles(Inquiry *inquiry)
 {
@@ -248,7 +278,7 @@ static bool step_with_profiles(Inquiry *inquiry)
         return true;
     analyse(inquiry, inquiry->lab->policy.alpha / 4 * look_weight(inquiry->looks));
     inquiry->looks++;
-    inquiry->next_look_pairs = (guint)ceil(profiled_pairs(inquiry) * look_growth);
+    inquiry->next_look_pairs = pairs_at_next_look(inquiry);
     inquiry->answered = is_explained(inquiry->study);
     return !inquiry->answered;
 }
