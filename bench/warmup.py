@@ -7,11 +7,18 @@ from collections import Counter
 from pathlib import Path
 from typing import Any, Iterator
 
-from common import ROOT, hyperfine, print_table, trials, whyslower, work_folder
+from common import ROOT, hyperfine, print_table, timed, trials, whyslower, work_folder
 
 WORK = work_folder("warmup")
 EXAMPLES = ROOT / "examples/warmup"
 Row = list[object]
+# PELT on each process, as in Barrett et al. (2017); it finds the change points and nothing more.
+RUPTURES = """
+import math, sys, numpy, ruptures
+for part in open(sys.argv[1]).read().split("\\n\\n"):
+    logs = numpy.log(numpy.array(part.split()[::2], float))
+    ruptures.KernelCPD("linear", min_size=5).fit_predict(logs / 0.03, pen=15 * math.log(len(logs)))
+"""
 
 
 def conda(spec: str) -> str:
@@ -40,8 +47,10 @@ def speed() -> Iterator[Row]:
             tool = [ROOT / "build/tests/classify", str(length), str(step)]
             milliseconds, shape, start = subprocess.check_output(tool, text=True).split()
             path = recording([process(rng, length, step) for _ in range(10)])
-            whole = min(whyslower("warmup", "--series", path).seconds for _ in range(3))
-            yield [name, length, f"{shape}, from {start}", f"{milliseconds} ms", f"{whole * 1e3:.0f} ms"]
+            whole = min((whyslower("warmup", "--series", path) for _ in range(3)), key=lambda r: r.seconds)
+            peer = timed([f"{conda('ruptures')}/bin/python", "-c", RUPTURES, path])
+            costs = [f"{run.seconds * 1e3:.0f} ms, {run.peak_mib:.0f} MiB" for run in (whole, peer)]
+            yield [name, length, f"{shape}, from {start}", f"{milliseconds} ms", *costs]
 
 
 def accuracy() -> Iterator[Row]:
@@ -78,10 +87,11 @@ def dotnet() -> Iterator[Row]:
 
 
 def labels() -> Iterator[Row]:
-    julia = f"{conda('julia')}/bin/julia {EXAMPLES}/twins.jl"
-    run = whyslower("warmup", "--max-time", "20", julia)
-    code = json.dumps([function["status"] for function in run.document["functions"]])
-    yield ["Julia, Int and UInt", f"{verdicts(run.document)}; code {code}"]
+    for name, example in ("one loop", "twins.jl"), ("tables near the cache's size", "tables.jl"):
+        run = whyslower("warmup", "--max-time", "20", f"{conda('julia')}/bin/julia {EXAMPLES / example}")
+        code = json.dumps([function["status"] for function in run.document["functions"]])
+        causes = json.dumps([cause["kind"] for cause in run.document.get("causes", [])])
+        yield [f"Julia, {name}", f"{verdicts(run.document)}; code {code}; causes {causes}"]
 
     script = WORK / "luck.awk"
     script.write_text("""BEGIN { srand(seed); luck = rand() < 0.5 ? 1.1 : 1 / 1.1
@@ -89,13 +99,15 @@ def labels() -> Iterator[Row]:
     command = f"awk -v seed=$(od -An -N3 -tu4 /dev/urandom | tr -d ' ') -f {script}"
     said = Counter(
         whyslower("warmup", "--max-time", "0.5", command).document["comparisons"][1]["verdict"]
-        for _ in range(trials(50))
+        for _ in range(trials(200))
     )
     yield ["labels a random 10% apart", ", ".join(f"{n} {word}" for word, n in said.most_common())]
 
 
 print_table(
-    "Classifying ten processes", ["Series", "Iterations", "Result", "Classifying", "Whole command"], speed()
+    "Classifying ten processes",
+    ["Series", "Iterations", "Result", "Classifying", "Whole command", "ruptures"],
+    speed(),
 )
 print_table("Simulated series of 500 iterations", ["Case", "Processes", "Right"], accuracy())
 print_table(".NET 8 against .NET 9", ["Tool", "Answer", "Time"], dotnet())

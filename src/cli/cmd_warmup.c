@@ -49,15 +49,17 @@ static bool try_settings(Invocation *invocation, const Warmup *warmup, GError **
 static bool study_sides(Invocation *invocation, const Lab *lab, GPtrArray *subjects, GError **error)
 {
     const Arguments *arguments = invocation->arguments;
+    Subject *first = subjects->pdata[0];
+    if (subjects->len == 1 && !arguments_given(arguments, "command-name")) {
+        bool in_shell = g_strv_contains((const char *const *)first->argv, "-c");
+        g_free(first->label);
+        first->label = in_shell ? g_strdup("program") : g_path_get_basename(first->argv[0]);
+    }
     g_autoptr(Warmup) warmup =
         warmup_new(lab, (Subject *const *)subjects->pdata, subjects->len, format_of(invocation));
     /* Cold files slow a process's start, which is not among its iterations. */
     if (!arguments_given(arguments, "warmup"))
         warmup->lab.policy.warmup_runs = 0;
-    if (subjects->len == 1 && !arguments_given(arguments, "command-name")) {
-        g_free(warmup->sides[0].name);
-        warmup->sides[0].name = g_path_get_basename(warmup->sides[0].subject->argv[0]);
-    }
     if (!warmup_measure(warmup, error))
         return false;
     bool whole = interrupt_check(error) &&
@@ -98,6 +100,9 @@ static bool run(Invocation *invocation, GError **error)
     if (invocation->lab.policy.metric != METRIC_WALL)
         return fail_usage(error, "warmup judges the times that the program reports, so --metric "
                                  "does not apply");
+    if (invocation->lab.policy.lockstep)
+        return fail_usage(error,
+                          "--lockstep would add its pauses to the times that the program reports");
     if (arguments_given(arguments, "tiers") && arguments_given(arguments, "no-explain"))
         return fail_usage(error, "--tiers needs the logged runs that --no-explain leaves out");
     if (arguments_given(arguments, "series"))

@@ -119,17 +119,22 @@ static void explain_alone(Report *report, const Curve *curve)
 {
     const Course *course = &curve->steadiness->side;
     Label level = format_seconds(course->level), from = steady_from_label(curve);
-    Label first = format_seconds(curve_typical(curve).values[0]);
+    const double *times = curve_typical(curve).values;
     if (course->shape == SHAPE_FLAT)
         report_answer(report, TONE_PLAIN, "%s is flat, at %s an iteration.", curve->name,
                       level.text);
     else if (course->shape == SHAPE_UNSTEADY)
         report_answer(report, TONE_WARNING, "%s is unsteady: it keeps to no level.", curve->name);
+    else if (course->shape == SHAPE_WARMUP)
+        report_answer(report, TONE_PLAIN,
+                      "%s warms up. It starts at %s an iteration, and is steady at %s from %s.",
+                      curve->name, format_seconds(times[0]).text, level.text, from.text);
     else
-        report_answer(report, course->shape == SHAPE_WARMUP ? TONE_PLAIN : TONE_BAD,
-                      "%s %s. It starts at %s an iteration, and is steady at %s from %s.",
-                      curve->name, course->shape == SHAPE_WARMUP ? "warms up" : "slows down",
-                      first.text, level.text, from.text);
+        report_answer(report, TONE_BAD,
+                      "%s slows down. It gets to %s an iteration, but is steady at %s from %s.",
+                      curve->name,
+                      format_seconds(quantile_of(times, course->steady_from, 0.1)).text, level.text,
+                      from.text);
 }
 
 /* "9 warmup, 1 flat" */

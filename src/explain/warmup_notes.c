@@ -111,7 +111,7 @@ static void note_missing_tiers(Report *report, const Warmup *warmup, guint index
                     run->runtime->name, side->name,
                     run->runtime->kind == RUNTIME_NODE ? " It needs a writable working folder."
                                                        : "");
-    else if (run && curve->methods->len == 0)
+    else if (run && !run->log->cut_off && curve->methods->len == 0)
         report_note(report,
                     "No compiled method was hot in %s. Its iterations ran in an interpreter or "
                     "in native code, waited, or were too brief to sample.",

@@ -1,9 +1,9 @@
 /* Recorded iteration times: a program's output, a table, or JSON. */
-#include "base/json.h"
 #include "import/csv.h"
 #include "import/import.h"
 #include "import/iteration_number.h"
 #include "import/iterations.h"
+#include "import/node.h"
 #include "import/text.h"
 #include "stats/steady.h"
 
@@ -36,24 +36,24 @@ static bool add_time(Source *source, Lap *lap, double value, const char *unit, I
 }
 
 /* An array of times, or an array of such arrays, one for each process. */
-static bool read_arrays(Source *source, json_object *array, const char *label, const char *unit,
+static bool read_arrays(Source *source, const Node *array, const char *label, const char *unit,
                         GError **error)
 {
-    bool nested = json_length(json_at(array, 0)) > 0;
-    for (size_t p = 0; p < (nested ? json_length(array) : 1); p++) {
-        json_object *times = nested ? json_at(array, p) : array;
+    bool nested = node_kind(node_at(array, 0)) == NODE_ARRAY;
+    for (size_t p = 0; p < (nested ? node_length(array) : 1); p++) {
+        const Node *times = nested ? node_at(array, p) : array;
         Lap *lap = laps_add(source->laps, label);
-        for (size_t i = 0; i < json_length(times); i++)
-            if (!add_time(source, lap, json_as_number(json_at(times, i)), unit, (Iteration){0},
+        for (size_t i = 0; i < node_length(times); i++)
+            if (!add_time(source, lap, node_as_number(node_at(times, i)), unit, (Iteration){0},
                           error))
                 return false;
     }
     return true;
 }
 
-static bool read_harness(Source *source, const char *text, size_t size, GError **error)
+static bool read_harness(Source *source, char *text, GError **error)
 {
-    g_autoptr(BenchmarkSet) set = import_text(text, size, source->path, error);
+    g_autoptr(BenchmarkSet) set = import_overwriting(text, source->path, error);
     for (guint b = 0; set && b < set->benchmarks->len; b++) {
         const Benchmark *benchmark = set->benchmarks->pdata[b];
         bool rate = benchmark->measure.per_second;
@@ -77,24 +77,32 @@ static bool read_harness(Source *source, const char *text, size_t size, GError *
     return set != NULL;
 }
 
-static bool read_json(Source *source, const char *text, size_t size, GError **error)
+static bool read_export(Source *source, const Node *document, GError **error)
 {
-    g_autoptr(json_object) document = json_parse(text, size, source->path, error);
-    if (!document)
-        return false;
-    json_object *first = json_at(document, 0), *exported = json_get(document, "series");
-    if (first && !json_object_is_type(first, json_type_object))
-        return read_arrays(source, document, "", NULL, error);
-    if (!json_get(json_at(exported, 0), "times"))
-        return read_harness(source, text, size, error);
-    source->interleaved = json_length(json_get(document, "results")) > 0;
-    for (size_t i = 0; i < json_length(exported); i++) {
-        json_object *series = json_at(exported, i);
-        const char *name = json_get_text(series, "name");
-        if (!read_arrays(source, json_get(series, "times"), name ? name : "", "s", error))
+    const Node *exported = node_get(document, "series");
+    source->interleaved = node_length(node_get(document, "results")) > 0;
+    for (size_t i = 0; i < node_length(exported); i++) {
+        const Node *series = node_at(exported, i), *times = node_get(series, "times");
+        const char *name = node_get_text(series, "name");
+        if (!times)
+            return fail(error,
+                        "%s had too many iterations to keep their times; `whyslower "
+                        "report` shows it",
+                        source->path);
+        if (!read_arrays(source, times, name ? name : "", "s", error))
             return false;
     }
     return true;
+}
+
+static bool read_json(Source *source, char *text, GError **error)
+{
+    char first = text[strspn(text, "[ \t\r\n")];
+    if (first == '{' && !strstr(text, "\"levels_differ\""))
+        return read_harness(source, text, error);
+    g_autoptr(Node) document = node_parse(text, source->path, error);
+    return document && (first == '{' ? read_export(source, document, error)
+                                     : read_arrays(source, document, "", NULL, error));
 }
 
 static bool add_cell(Source *source, Lap *lap, const CsvTable *table, guint row, guint column,
@@ -196,9 +204,9 @@ static bool read_rows(Source *source, const CsvTable *table, GError **error)
     return true;
 }
 
-static bool read_table(Source *source, const char *text, size_t size, GError **error)
+static bool read_table(Source *source, char *text, GError **error)
 {
-    g_autoptr(CsvTable) table = csv_table_parse(text, size, source->path, error);
+    g_autoptr(CsvTable) table = csv_table_split(text, source->path, error);
     if (!table)
         return false;
     int times = csv_table_find(table, "time|duration|elapsed|wall|value|seconds|s|ms|us|ns");
@@ -252,12 +260,25 @@ static void split_lap(Source *source, Lap *lap, GPtrArray *into)
     lap_free(lap);
 }
 
-static bool read_text(Source *source, const char *text, size_t size, GError **error)
+/* The readers of tables and JSON hold every value before any is counted. */
+static bool check_size(const char *text, GError **error)
+{
+    guint lines = 0, cells = 0;
+    for (; *text; text++) {
+        lines += *text == '\n';
+        cells += *text == ',' || *text == ';' || *text == '\t';
+    }
+    return iterations_check_count(MAX(lines - lines / 16, cells / 4), error);
+}
+
+/* Overwrites `text`. */
+static bool read_text(Source *source, char *text, GError **error)
 {
     /* Bare numbers are left to the table reader, which knows separators from decimal commas. */
     IterationFormat format = *source->format;
     format.unit = format.pattern ? format.unit : NULL;
-    g_autoptr(GPtrArray) lines = iterations_parse(text, size, &format, 0, error);
+    g_autoptr(GPtrArray) lines =
+        check_size(text, error) ? iterations_parse(text, strlen(text), &format, 0, error) : NULL;
     if (!lines) {
         g_prefix_error(error, "%s: ", source->path);
         return false;
@@ -268,8 +289,7 @@ static bool read_text(Source *source, const char *text, size_t size, GError **er
         g_ptr_array_extend_and_steal(source->laps, g_steal_pointer(&lines));
         return true;
     }
-    return strchr("[{", *start) ? read_json(source, text, size, error)
-                                : read_table(source, text, size, error);
+    return strchr("[{", *start) ? read_json(source, text, error) : read_table(source, text, error);
 }
 
 /* Whether a second label began before the first had ended. */
@@ -294,17 +314,16 @@ static bool labels_take_turns(const GPtrArray *laps)
 GPtrArray *iterations_read(const char *path, const IterationFormat *format, bool *interleaved,
                            GPtrArray *notes, GError **error)
 {
-    g_autoptr(GBytes) file = text_read(path, error);
+    g_autofree char *text = text_load(path, error), *start = g_strndup(text, 1000);
     g_autoptr(GPtrArray) whole = laps_new(), laps = laps_new();
     Source source = {path, format, whole, notes};
-    const char *text = file ? g_bytes_get_data(file, NULL) : NULL;
-    if (!file || !read_text(&source, text ? text : "", g_bytes_get_size(file), error))
+    if (!text || !read_text(&source, text, error))
         return NULL;
     *interleaved = source.interleaved || labels_take_turns(whole);
     for (guint i = 0; i < whole->len; i++)
         split_lap(&source, g_steal_pointer(&whole->pdata[i]), laps);
     if (laps->len == 0) {
-        iterations_missing(path, text ? text : "", format, error);
+        iterations_missing(path, start, format, error);
         return NULL;
     }
     if (source.unit_assumed)

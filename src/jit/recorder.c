@@ -40,18 +40,24 @@ void subject_extend_variable(Subject *subject, const char *variable, const char 
 
 static void log_hotspot(JitRecorder *recorder)
 {
+    /* HotSpot joins quoted parts as a shell does, but knows no backslash. */
+    g_autoptr(GString) folder = g_string_new(recorder->logs);
+    g_string_replace(folder, "'", "'\"'\"'", 0);
     g_autofree char *options = g_strdup_printf(
         "'-Xlog:jit+compilation=debug,nmethod+install=info:file=\"%s/%%p.hotspot\":timenanos:"
         "filecount=0' -XX:+IgnoreUnrecognizedVMOptions -XX:+UnlockDiagnosticVMOptions "
         "-XX:+DumpPerfMapAtExit",
-        recorder->logs);
+        folder->str);
     subject_extend_variable(recorder->subject, "JAVA_TOOL_OPTIONS", options);
 }
 
 static bool log_node(JitRecorder *recorder, GError **error)
 {
     g_autofree char *preload = g_build_filename(recorder->folder, "preload.cjs", NULL);
-    g_autofree char *options = g_strdup_printf("--perf-prof --require \"%s\"", preload);
+    g_autoptr(GString) quoted = g_string_new(preload);
+    g_string_replace(quoted, "\\", "\\\\", 0);
+    g_string_replace(quoted, "\"", "\\\"", 0);
+    g_autofree char *options = g_strdup_printf("--perf-prof --require \"%s\"", quoted->str);
     subject_extend_variable(recorder->subject, "NODE_OPTIONS", options);
     return file_write(preload, embedded_node_preload, EMBEDDED_SIZE(node_preload), error);
 }

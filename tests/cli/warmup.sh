@@ -86,6 +86,14 @@ test_patterns() {
     expect_text err "--pattern 'took"
 }
 
+test_an_export_without_its_times_is_refused() {
+    times 20 1 >old
+    succeeds warmup -r 12 --json 'cat old'
+    jq 'del(.series[].times)' out >result
+    fails_with 1 warmup --series result
+    expect_text err 'too many iterations to keep their times'
+}
+
 test_too_few_iterations() {
     times 4 1 >few
     fails_with 1 warmup 'cat few'
@@ -124,12 +132,12 @@ test_recordings_as_people_save_them() {
 }
 
 test_node_tiers_are_named_and_nothing_is_left() {
-    mkdir 'work é' 'temp é'
-    (cd 'work é' && TMPDIR="$PWD/../temp é" "$WHYSLOWER" warmup -r 2 --json \
+    mkdir 'work é' 'temp "é'
+    (cd 'work é' && TMPDIR="$PWD/../temp \"é" "$WHYSLOWER" warmup -r 2 --json \
         "node '$ROOT/examples/warmup/checksum.js' 1000" >../out)
     expect_json '.series[0].runtime == "Node"'
     expect_json '.series[0].methods[] | select(.name == "checksum") | [.events[].tier] | index("TurboFan")'
-    expect_equal "$(find 'work é' 'temp é' -mindepth 1)" ''
+    expect_equal "$(find 'work é' 'temp "é' -mindepth 1)" ''
 }
 
 # It prints times of its own, so only the tiers depend on the machine.
@@ -213,9 +221,12 @@ test_columns_for_versions_are_not_processes() {
     expect_json '[.series[].name] == ["jdk17", "jdk21"]'
 }
 
-test_too_many_labels() {
-    fails_with 1 warmup "seq -f '%g: 1 ms' 3000 | tr 0-9 a-j | sed 's/b ms/1 ms/'"
+test_limits() {
+    fails_with 1 warmup "seq 3000 | tr 0-9 a-j | sed 's/$/: 1 ms/'"
     expect_text err 'more than 200 labels'
+    fails_with 1 warmup --series <(yes 1 | head -n 6000000)
+    expect_text err 'limit of 5 million iterations'
+    fails_with 2 warmup --lockstep true true
 }
 
 run_tests "$@"

@@ -46,7 +46,8 @@ test_dotnet_too_short_and_other_settings() {
 test_hotspot() {
     "$ROOT/scripts/need" default-jdk-headless
     javac -d . "$EXAMPLES/Primes.java"
-    succeeds warmup -r 2 --tiers --json 'java Primes 150'
+    mkdir "it's é"
+    TMPDIR="$PWD/it's é" succeeds warmup -r 2 --tiers --json 'java Primes 150'
     expect_json '.series[0].runtime == "HotSpot"'
     expect_json "$(method Primes::countPrimes) | (.events[0].tier | startswith(\"tier 3\"))
         and .tiers[-1].tier == \"tier 4\""
@@ -99,6 +100,18 @@ test_julia_compiles_the_same_code_for_int_and_uint() {
     expect_text out 'run different machine code'
     expect_text out 'sar .* shr '
     expect_json "$(setting -O0).took_effect" result
+}
+
+# Real luck depends on the processor, so the example prints made-up times, but for its logged run.
+test_julia_blames_the_luck_of_a_process() {
+    local julia
+    julia=$("$ROOT/scripts/need-conda" julia)/bin/julia
+    sed 's/stop - start/!haskey(ENV, "JITDUMPDIR") ? 10^6 + 10^5 * (label == ENV["LUCKY"]) : stop - start/' \
+        "$EXAMPLES/tables.jl" >lucky.jl
+    succeeds warmup -r 4 --export-json result \
+        "if rm turn; then LUCKY=signed; else LUCKY=unsigned; touch turn; fi; export LUCKY; $julia lucky.jl"
+    expect_text out 'The cause is not the code'
+    expect_json '.causes[0].kind == "placement"' result
 }
 
 run_tests "$@"
