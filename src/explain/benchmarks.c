@@ -2,6 +2,7 @@
 
 #include "import/own.h"
 #include "import/spelling.h"
+#include "report/prose.h"
 #include <math.h>
 
 enum { MOST_NAMES = 20, MOST_EXTRA_COLUMNS = 3, MOST_TABLES = 20, MOST_DRAWN = 6 };
@@ -24,15 +25,17 @@ ShownName shown_name(const char *name)
         shown.text[end - shown.text] = 0;
         g_strlcat(shown.text, "…", sizeof shown.text);
     }
-    g_strdelimit(g_strdelimit(shown.text, "`", '\''), "\r\n", ' ');
+    g_strdelimit(shown.text, "\r\n", ' ');
     return shown;
 }
 
 char *list_names(const GPtrArray *names)
 {
     GString *list = g_string_new(NULL);
-    for (guint i = 0; i < MIN(names->len, MOST_NAMES); i++)
-        g_string_append_printf(list, "%s`%s`", i ? ", " : "", shown_name(names->pdata[i]).text);
+    for (guint i = 0; i < MIN(names->len, MOST_NAMES); i++) {
+        g_autofree char *name = prose_printf("`%s`", shown_name(names->pdata[i]).text);
+        g_string_append_printf(list, "%s%s", i ? ", " : "", name);
+    }
     if (names->len > MOST_NAMES)
         g_string_append_printf(list, " and %u more", names->len - MOST_NAMES);
     return g_string_free(list, false);

@@ -25,7 +25,7 @@ void document_host(Report *report, const char *machine);
 /* "12.3 ms", "1.25 GiB/s" */
 Label format_measured(double value, const Measure *measure);
 
-/* A name on one line, not too long, and without the backticks that would mark code. */
+/* A name on one line, and not too long. */
 typedef struct {
     char text[240];
 } ShownName;

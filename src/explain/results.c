@@ -3,6 +3,7 @@
 #include "explain/benchmarks.h"
 #include "explain/scorecard.h"
 #include "import/own.h"
+#include "report/prose.h"
 #include "report/stored.h"
 #include <math.h>
 
@@ -82,7 +83,7 @@ void explain_results(Report *report, const BenchmarkSet *set, const char *path,
     explain_benchmark_tables(report, set);
     if (cards->len)
         explain_remedies(report, cards->pdata[0], set, drift);
-    g_autofree char *label = g_strdup_printf("`%s`", path);
+    g_autofree char *label = prose_printf("`%s`", path);
     explain_benchmark_doubts(report, set, label);
 }
 

@@ -2,6 +2,7 @@
 
 #include "explain/benchmarks.h"
 #include "explain/verdict.h"
+#include "report/prose.h"
 #include <math.h>
 
 static const Measure *measure_of(const Match *match)
@@ -153,12 +154,12 @@ static char *difference_headline(const Scorecard *card, const GPtrArray *rows, V
         "%s %s", measure_of(top)->metric,
         has_ratio(top) ? format_change(shown_verdict(top).ratio).text : word_for(top));
     if (!label)
-        return g_strdup_printf("`%s` is %s than `%s` (%s).", name.text, said,
-                               shown_name(card->labels[0]).text, size);
+        return prose_printf("`%s` is %s than `%s` (%s).", name.text, said,
+                            shown_name(card->labels[0]).text, size);
     if (rows->len == 1)
-        return g_strdup_printf("%s is %s in `%s` (%s).", label, said, name.text, size);
-    return g_strdup_printf("%s is %s in %u of %u benchmarks%s `%s` (%s).", label, said, count,
-                           rows->len, count > 1 ? ", most in" : ":", name.text, size);
+        return prose_printf("%s is %s in `%s` (%s).", label, said, name.text, size);
+    return prose_printf("%s is %s in %u of %u benchmarks%s `%s` (%s).", label, said, count,
+                        rows->len, count > 1 ? ", most in" : ":", name.text, size);
 }
 
 static char *headline(const Scorecard *card, const GPtrArray *rows, VerdictWord word, guint count)
@@ -166,8 +167,8 @@ static char *headline(const Scorecard *card, const GPtrArray *rows, VerdictWord 
     if (word == VERDICT_SLOWER || word == VERDICT_FASTER)
         return difference_headline(card, rows, word, count);
     if (!card->labels[1])
-        return g_strdup_printf("No command is shown to differ from `%s`.",
-                               shown_name(card->labels[0]).text);
+        return prose_printf("No command is shown to differ from `%s`.",
+                            shown_name(card->labels[0]).text);
     if (word == VERDICT_INCONCLUSIVE)
         return g_strdup_printf("%s is not shown to be slower or faster.", card->labels[1]);
     return g_strdup_printf("%s is the same%s.", card->labels[1],

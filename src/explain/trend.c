@@ -2,6 +2,7 @@
 
 #include "explain/benchmarks.h"
 #include "import/spelling.h"
+#include "report/prose.h"
 #include <math.h>
 
 #define TERMINAL_CHARTS 3
@@ -121,8 +122,9 @@ static void say_lasting(GString *out, const Tally *tally, guint series, const Tr
                         TREND_FEWEST_POINTS);
     } else if (tally->open + tally->undone + tally->improvements == 1) {
         const Change *change = tally->change;
-        g_string_printf(out, "`%s` %s %s %s (%s): the only lasting change in %s.",
-                        tally->entry->label, change->worse ? "regressed" : "improved",
+        g_autofree char *name = prose_printf("`%s`", tally->entry->label);
+        g_string_printf(out, "%s %s %s %s (%s): the only lasting change in %s.", name,
+                        change->worse ? "regressed" : "improved",
                         change->gradual ? "gradually around" : "at",
                         trend_point_label(tally->entry->trend, change->index).text,
                         change_size_label(change).text, scope);
@@ -211,8 +213,9 @@ void explain_trends(Report *report, const GPtrArray *trends, const TrendView *vi
     json_ensure_array(report->document, "provisional");
     json_ensure_array(report->document, "flips");
     json_set_bool(report->document, "git_order", view->in_git_order);
+    g_autoptr(json_object) ids = json_object_new_array();
     for (guint i = 0; i < array->len; i++) {
-        document_trend(report, &entries[i], view);
+        document_trend(report, &entries[i], view, ids);
         document_host(report, entries[i].trend->series->machine);
     }
 

@@ -30,7 +30,9 @@ typedef struct {
     double weight;      /* how much it matters to a reader */
 } TrendEntry;
 
-void document_trend(Report *report, const TrendEntry *entry, const TrendView *view);
+/* `ids` is an array, empty at first, that all calls for one History share. */
+void document_trend(Report *report, const TrendEntry *entry, const TrendView *view,
+                    json_object *ids);
 Chart *chart_trend(Report *report, const TrendEntry *entry);
 void explain_changes(Report *report, const TrendEntry *entries, guint count);
 void explain_flips(Report *report, const TrendEntry *entry);

@@ -1,11 +1,13 @@
 #include "explain/trend.h"
 
+#include "report/prose.h"
+
 void explain_history_added(Report *report, const History *history, const char *path,
                            HistoryAdded counts)
 {
     guint series = history->series->len, commits = history->commits->len;
     g_autofree char *where =
-        commits == 1 ? g_strdup_printf("`%s`", ((const Commit *)history->commits->pdata[0])->id)
+        commits == 1 ? prose_printf("`%s`", ((const Commit *)history->commits->pdata[0])->id)
                      : g_strdup_printf("%u commits", commits);
     g_autofree char *known = g_strdup_printf(" %" G_GUINT64_FORMAT " %s already there.",
                                              counts.known, counts.known == 1 ? "was" : "were");

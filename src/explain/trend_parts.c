@@ -152,24 +152,35 @@ static void document_flip(Report *report, const Trend *trend, const Flip *flip)
     json_set_number(entry, "high_share", flip->high_share);
 }
 
-static void document_series(Report *report, const Trend *trend, bool with_points)
+/* Thousands of series name the same commits, so they share one string for each. */
+static json_object *shared_id(json_object *ids, const Commit *commit)
+{
+    if (!json_at(ids, commit->index))
+        json_object_array_put_idx(ids, commit->index, json_text(commit->id));
+    return json_object_get(json_at(ids, commit->index));
+}
+
+static void document_series(Report *report, const Trend *trend, json_object *ids)
 {
     json_object *entry = append_named(report, "histories", trend->series);
     const Segment *now = &g_array_index(trend->segments, Segment, trend->segments->len - 1);
     json_set_number(entry, "level", now->level);
     json_set_number(entry, "noise", now->noise);
     json_set_integer(entry, "spikes", trend->spikes);
-    if (!with_points)
+    if (!ids)
         return;
-    json_object *commits = json_ensure_array(entry, "commits");
-    json_object *values = json_ensure_array(entry, "values");
-    for (guint i = 0; i < trend->count; i++) {
-        json_object_array_add(commits, json_text(trend->commits[i]->id));
-        json_object_array_add(values, json_number(trend->values[i]));
-    }
+    json_object *commits = json_object_new_array_ext((int)trend->count);
+    for (guint i = 0; i < trend->count; i++)
+        json_object_array_add(commits, shared_id(ids, trend->commits[i]));
+    json_object_object_add(entry, "commits", commits);
+    g_autoptr(GArray) values = g_array_new(false, false, sizeof(double));
+    json_object_object_add(
+        entry, "values",
+        json_numbers_for_export(g_array_append_vals(values, trend->values, trend->count)));
 }
 
-void document_trend(Report *report, const TrendEntry *entry, const TrendView *view)
+void document_trend(Report *report, const TrendEntry *entry, const TrendView *view,
+                    json_object *ids)
 {
     const Trend *trend = entry->trend;
     for (guint i = entry->first_change; i < trend->changes->len; i++) {
@@ -181,5 +192,5 @@ void document_trend(Report *report, const TrendEntry *entry, const TrendView *vi
     for (guint i = 0; i < trend->flips->len; i++)
         document_flip(report, trend, &g_array_index(trend->flips, Flip, i));
     if (view->every_series)
-        document_series(report, trend, view->with_points);
+        document_series(report, trend, view->with_points ? ids : NULL);
 }

@@ -2,6 +2,7 @@
 #include "explain/trend.h"
 
 #include "explain/verdict.h"
+#include "report/prose.h"
 #include <math.h>
 
 static Tone change_tone(const Change *change)
@@ -39,8 +40,9 @@ static void remark_on(GString *out, const TrendEntry *entry, const Change *chang
         g_string_append_printf(
             remark, " and undoes the %s of %s", change->worse ? "gain" : "loss",
             trend_point_label(trend, trend_change(trend, change->undoes)->index).text);
+    g_autofree char *name = prose_printf("`%s`", entry->label);
     if (remark->len)
-        g_string_append_printf(out, "%s`%s`: the %s at %s%s.", out->len ? "\n" : "", entry->label,
+        g_string_append_printf(out, "%s%s: the %s at %s%s.", out->len ? "\n" : "", name,
                                change_size_label(change).text,
                                trend_point_label(trend, change->index).text,
                                remark->str + strlen(" and"));
