@@ -18,6 +18,8 @@ static const char *aggregate_of(Reader *reader, const Node *row, char **name)
     const char *run_name = node_get_text(row, "run_name");
     *name = g_strdup(run_name ? run_name : reader_text(reader, row, "name"));
     const char *type = node_get_text(row, "run_type");
+    if (type && !text_is_one_of(type, "iteration|aggregate"))
+        reader_fault(reader, "the run_type \"%.40s\" is unknown", type);
     if (type)
         return text_is_one_of(type, "aggregate") ? reader_text(reader, row, "aggregate_name")
                                                  : NULL;
@@ -55,7 +57,7 @@ static void take(Reader *reader, Benchmark *benchmark, const Node *row, const ch
     double value = reader_number(reader, row, key);
     if (aggregate)
         take_aggregate(benchmark, aggregate, value,
-                       reader_count(node_get_number(row, "repetitions")));
+                       reader_count(reader_optional(reader, row, "repetitions")));
     else
         benchmark_add(benchmark, value);
 }
