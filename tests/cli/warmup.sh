@@ -114,7 +114,7 @@ test_recordings_as_people_save_them() {
     { printf '\xef\xbb\xbfMy benchmark\r\n\r\nIteration;Run 1;Run 2;Run 3\r\n'
       seq 40 | paste -d ';' - p? | sed 's/\./,/g; s/$/\r/; 7s/^/\r\n/'; } >columns.csv
     for process in p?; do paste -sd , "$process"; done >rows.csv
-    { echo 'Process,Time (ms)'; grep . p? | tr : ,; } >long.csv
+    { echo 'Label,Process,Time (ms)'; grep . p? | sed 's/:/,/; s/^/parse,/; /p2/s/parse/Parse/'; } >long.csv
     sed 's/.*/[&]/' rows.csv | jq -s . | gzip >arrays.json.gz
     for file in lines.txt numbers.txt columns.csv rows.csv long.csv arrays.json.gz; do
         succeeds warmup --json --unit ms --series "$file"
