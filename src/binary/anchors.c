@@ -1,6 +1,8 @@
 /* The places in data that something refers to. They are all that marks where nameless data ends. */
 #include "binary/side.h"
 
+#include "binary/rtti.h"
+
 typedef struct {
     uint64_t address;
     bool from_code;
@@ -14,32 +16,55 @@ static void add_anchor(Side *side, Anchor anchor)
         g_array_append_val(side->anchors, anchor);
 }
 
-/* Clang turns a table of strings into one of offsets, which no relocation gives away. */
-static void add_string_table(Side *side, uint64_t table)
+/* Rust's strings have no NUL, so one can only be told by its first character. */
+static bool is_string_entry(const Binary *binary, uint64_t target, bool *starts)
 {
-    const Binary *binary = side->binary;
-    guint kept = side->anchors->len, count = 0, starts = 0;
-    size_t length;
-    for (uint64_t target;
-         (target = image_table_entry(binary, table, count)) &&
-         image_text(binary, target, &length) && length > 0 && count <= 2 * starts + 1;
-         count++) {
-        const uint8_t *previous = image_bytes(binary, target - 1, 1);
-        starts += !previous || !*previous;
-        add_anchor(side, (Anchor){target});
-    }
-    if (starts < 2)
-        g_array_set_size(side->anchors, kept);
+    size_t length = 0;
+    const Section *section = image_section_at(binary, target);
+    const uint8_t *first = image_bytes(binary, target, 1),
+                  *previous = image_bytes(binary, target - 1, 1);
+    if (binary->has_counted_strings && first && section->kind == SECTION_CONSTANT &&
+        g_ascii_isprint(*first))
+        return *starts = true;
+    const char *text = image_text(binary, target, &length);
+    *starts = text && length && (!previous || !*previous);
+    return text != NULL;
 }
 
-/* C++ code refers to a vtable's first function; an offset and a type come before that. */
-static void add_vtable_start(Side *side, uint64_t address)
+uint64_t string_table_length(const Binary *binary, uint64_t table, uint64_t extent, bool strict)
 {
-    const Binary *binary = side->binary;
-    const Pointer *type = image_pointer_in(binary, address - 16, 16);
-    if (type && type->address == address - 8 && image_pointer_in(binary, type->target, 1) &&
-        image_pointer_in(binary, type->target + 8, 1))
-        add_anchor(side, (Anchor){address - 16});
+    uint64_t count = 0, starts = 0, outside = 0, end = extent;
+    for (bool at_start; count < end / 4; count++) {
+        uint64_t target = image_table_entry(binary, table, count);
+        if (target - table < 4 * (count + 1) || !is_string_entry(binary, target, &at_start))
+            break;
+        starts += at_start;
+        outside += target - table >= extent;
+        end = MIN(end, target - table);
+    }
+    if (2 * outside <= count)
+        return 0; /* small numbers */
+    /* Linkers let a string share the end of another. */
+    return count >= 2 && (!strict || (starts >= 2 && 2 * starts >= count)) ? count : 0;
+}
+
+/* LLVM turns a table of strings into one of offsets, which no relocation gives away. */
+static void add_string_tables(Side *side)
+{
+    g_autoptr(GArray) found = g_array_new(false, false, sizeof(Anchor));
+    for (guint i = 0; i < side->anchors->len; i++) {
+        const Anchor *anchor = &g_array_index(side->anchors, Anchor, i);
+        uint64_t table = anchor->address;
+        if (!anchor->from_code || anchor->size || table % 4 ||
+            (i > 0 && anchor[-1].address == table))
+            continue;
+        uint64_t count =
+            string_table_length(side->binary, table, side_extent(side, table, true), true);
+        for (uint64_t k = 0; k < count; k++)
+            g_array_append_val(found, ((Anchor){image_table_entry(side->binary, table, k)}));
+    }
+    if (found->len)
+        g_array_sort(g_array_append_vals(side->anchors, found->data, found->len), by_address);
 }
 
 static const GArray *anchors_of(Side *side)
@@ -51,8 +76,6 @@ static const GArray *anchors_of(Side *side)
         const Reference *reference = &g_array_index(side->references, Reference, i);
         if (reference->kind >= REFERENCE_ACCESS && reference->kind <= REFERENCE_MAYBE_ADDRESS)
             add_anchor(side, (Anchor){reference->target, true, reference->size});
-        if (reference->kind == REFERENCE_ADDRESS && reference->target % 4 == 0)
-            add_string_table(side, reference->target);
     }
     for (guint i = 0; i < side->binary->pointers->len; i++) {
         const Pointer *pointer = &g_array_index(side->binary->pointers, Pointer, i);
@@ -60,9 +83,15 @@ static const GArray *anchors_of(Side *side)
         if (holder && holder->kind != SECTION_CODE)
             add_anchor(side, (Anchor){pointer->target});
     }
+    GHashTableIter slots;
+    g_hash_table_iter_init(&slots, side->slots);
+    for (void *slot; g_hash_table_iter_next(&slots, &slot, NULL);)
+        add_anchor(side, (Anchor){GPOINTER_TO_SIZE(slot)});
     for (guint i = 0, count = side->anchors->len; !side->binary->has_symbols && i < count; i++)
-        add_vtable_start(side, g_array_index(side->anchors, Anchor, i).address);
+        add_anchor(side, (Anchor){rtti_vtable_start(
+                             side->binary, g_array_index(side->anchors, Anchor, i).address)});
     g_array_sort(side->anchors, by_address);
+    add_string_tables(side);
     return side->anchors;
 }
 

@@ -203,3 +203,19 @@ bool compare_string_after(Comparer *comparer, const Reference *a, const Referenc
     *change = same ? CHANGE_NONE : CHANGE_DATA;
     return true;
 }
+
+bool compare_string_before(Comparer *comparer, const Reference *a, const Reference *b,
+                           Change *change)
+{
+    const Binary *before = comparer->sides[0].binary, *after = comparer->sides[1].binary;
+    size_t length;
+    if (before->arch != ARCH_X86_64 || !image_text(before, a->target - 3, &length) || length != 2 ||
+        (starts_string(before, a->target) && starts_string(after, b->target) && !*change))
+        return false;
+    const Code *code = side_code(&comparer->sides[0], comparer->assumed->functions[0]);
+    uint64_t size = x86_step_back(code, a->instruction);
+    if (!size || !image_text(before, a->target - size, &length) || length + 1 != size)
+        return false;
+    *change = compare_bytes(comparer, a->target - size, b->target - size, size);
+    return true;
+}

@@ -94,6 +94,16 @@ const char *function_name(const Function *function)
     return name;
 }
 
+char *function_brief_name(const Function *function)
+{
+    enum { LONGEST = 64 };
+    const char *name = function_name(function);
+    if (strlen(name) <= LONGEST || function->binary->is_raw)
+        return g_strdup(name);
+    g_autofree char *plain = symbol_display_name(function->symbol, false);
+    return strlen(plain) <= LONGEST ? g_steal_pointer(&plain) : name_without_arguments(plain);
+}
+
 typedef bool NameTest(const Function *function, const char *name);
 
 static bool has_symbol(const Function *function, const char *name)
@@ -134,9 +144,16 @@ static bool has_short_name(const Function *function, const char *name)
     return g_str_equal(plain, name) || g_str_has_suffix(plain, tail);
 }
 
+static bool has_brief_name(const Function *function, const char *name)
+{
+    g_autofree char *brief = function_brief_name(function);
+    return g_str_equal(brief, name);
+}
+
 GPtrArray *binary_functions_named(Binary *binary, const char *name)
 {
-    static NameTest *const tests[] = {has_symbol, has_address, has_name, has_short_name};
+    static NameTest *const tests[] = {has_symbol, has_address, has_name, has_short_name,
+                                      has_brief_name};
     GPtrArray *found = g_ptr_array_new();
     for (size_t test = 0; test < G_N_ELEMENTS(tests) && found->len == 0; test++)
         for (guint i = 0; i < binary->functions->len; i++)

@@ -69,6 +69,9 @@ const Function *binary_find_function(Binary *binary, const char *name, GError **
  * A function without a symbol is `sub_ADDRESS`. Lives as long as the Binary. */
 const char *function_name(const Function *function);
 
+/* The same, but a long one loses its parameters and, if need be, its templates' arguments. */
+char *function_brief_name(const Function *function);
+
 /* Its address or, in an object file, its offset in its section. */
 uint64_t function_shown_address(const Function *function);
 

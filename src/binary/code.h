@@ -81,6 +81,11 @@ void code_add_padding(Code *code, guint length);
 /* Belongs to the instruction that is added next. */
 void code_add_reference(Code *code, ReferenceKind kind, uint64_t target, guint size);
 
+/* How exceptions that pass through the function are handled: a hash of all that stays when it
+ * moves, or 0 if it has no handlers. Appends the rest, such as the types caught, to `references`,
+ * and the addresses of the pointers that lead to those to `slots`. */
+uint64_t code_handlers(const Code *code, GArray *references, GHashTable *slots, bool *unreadable);
+
 FormCache *x86_cache_new(void);
 void x86_decode(Code *code);
 /* The length of the filler instruction there, or minus that of another. */

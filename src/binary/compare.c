@@ -43,6 +43,12 @@ void comparer_forget(Comparer *comparer)
     g_array_set_size(comparer->votes, 0);
 }
 
+void comparer_followed(Comparer *comparer, uint64_t a, uint64_t b, uint64_t size)
+{
+    g_array_append_val(comparer->sides[0].followed, ((Span){a, size}));
+    g_array_append_val(comparer->sides[1].followed, ((Span){b, size}));
+}
+
 /* Nops that only one side has must be padding. */
 static bool same_nops(const Side sides[2], const Shape *a, const Shape *b)
 {
@@ -69,6 +75,18 @@ static bool is_blank(const Function *function)
     return function->binary->is_raw;
 }
 
+static Change compare_handlers(Comparer *comparer, const Shape *a, const Shape *b)
+{
+    if (a->handlers != b->handlers || a->handler_count != b->handler_count)
+        return CHANGE_HANDLERS;
+    Change change = CHANGE_NONE;
+    for (guint i = a->reference_count; i < a->reference_count + a->handler_count; i++)
+        change = worse(change,
+                       compare_targets(comparer, side_reference(&comparer->sides[0], a, i)->target,
+                                       side_reference(&comparer->sides[1], b, i)->target, 0));
+    return MIN(change, CHANGE_HANDLERS);
+}
+
 Change compare_functions(Comparer *comparer, const Function *before, const Function *after)
 {
     const Side *sides = comparer->sides;
@@ -80,7 +98,8 @@ Change compare_functions(Comparer *comparer, const Function *before, const Funct
 
     Assumption assumption = {{before, after}, comparer->assumed};
     comparer->assumed = &assumption;
-    Change change = a->undecoded ? CHANGE_UNSURE : CHANGE_NONE;
+    Change change = worse(compare_handlers(comparer, a, b),
+                          a->undecoded || b->undecoded ? CHANGE_UNSURE : CHANGE_NONE);
     for (guint i = 0; i < a->reference_count && change != CHANGE_INSTRUCTIONS; i++)
         change = worse(change, compare_references(comparer, side_reference(&sides[0], a, i),
                                                   side_reference(&sides[1], b, i)));

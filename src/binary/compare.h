@@ -57,6 +57,10 @@ bool ends_array(Comparer *comparer, const Reference *a, const Reference *b);
 bool compare_string_after(Comparer *comparer, const Reference *a, const Reference *b,
                           Change *change);
 
+/* For a range over a string, whose start is derived from its end. Revises `change`. */
+bool compare_string_before(Comparer *comparer, const Reference *a, const Reference *b,
+                           Change *change);
+
 /* Revises `change` for a table that the function reaches from its end. */
 Change compare_table_before(Comparer *comparer, const Reference *a, const Reference *b,
                             Change change);
@@ -68,6 +72,13 @@ Change compare_numbers(Comparer *comparer, uint64_t a, uint64_t b);
 Change compare_constants(Comparer *comparer, uint64_t a, uint64_t b, guint size);
 Change compare_places(Comparer *comparer, uint64_t a, uint64_t b);
 Change compare_variables(Comparer *comparer, uint64_t a, uint64_t b);
+
+/* The same for `size` bytes and the pointers among them, and for data without a symbol. */
+Change compare_bytes(Comparer *comparer, uint64_t a, uint64_t b, uint64_t size);
+Change compare_nameless(Comparer *comparer, uint64_t a, uint64_t b);
+
+/* Notes that these bytes hold addresses or offsets, and lead to the same. */
+void comparer_followed(Comparer *comparer, uint64_t a, uint64_t b, uint64_t size);
 
 /* Whether OLD's function in hand has an x86-64 jump table there. */
 bool jump_table_starts_at(Comparer *comparer, uint64_t address);

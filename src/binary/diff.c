@@ -1,12 +1,14 @@
 #include "binary/diff.h"
 
-#include "binary/compare.h"
+#include "binary/data.h"
 #include "binary/names.h"
 
 struct BinaryDiff {
     Comparer comparer;
     bool copies; /* both sides are one program */
     GArray *pairs;
+    GArray *votes;     /* of the functions that are the same */
+    GArray *data;      /* of Difference, once asked for */
     guint *pair_of[2]; /* by function */
     guint counts[FUNCTION_STATUS_COUNT];
 };
@@ -24,7 +26,7 @@ static bool same_image(const Binary *a, const Binary *b)
     if (a == b)
         return true;
     if (a->is_raw || a->is_object || b->is_object || a->sections->len != b->sections->len ||
-        a->functions->len != b->functions->len)
+        a->functions->len != b->functions->len || a->entry != b->entry)
         return false;
     for (guint i = 0; i < a->functions->len; i++) {
         const Function *x = binary_function(a, i), *y = binary_function(b, i);
@@ -41,28 +43,14 @@ static bool same_image(const Binary *a, const Binary *b)
     return true;
 }
 
-static bool lies_alike(const Side sides[2], const Function *before, const Function *after)
-{
-    const Shape *a = side_shape(&sides[0], before), *b = side_shape(&sides[1], after);
-    if (function_shown_address(before) != function_shown_address(after) ||
-        before->size != after->size || a->padding_count != b->padding_count)
-        return false;
-    for (guint i = 0; i < a->padding_count; i++) {
-        const Padding *x = &g_array_index(sides[0].paddings, Padding, a->paddings + i);
-        const Padding *y = &g_array_index(sides[1].paddings, Padding, b->paddings + i);
-        if (x->before != y->before || x->length != y->length)
-            return false;
-    }
-    return true;
-}
-
 static FunctionPair judge_pair(Comparer *comparer, const Function *before, const Function *after)
 {
     FunctionPair pair = {
         {before, after}, FUNCTION_CHANGED, compare_functions(comparer, before, after)};
+    bool lies_alike = function_shown_address(before) == function_shown_address(after) &&
+                      sides_same_padding(comparer->sides, before, after);
     if (!pair.change)
-        pair.status =
-            lies_alike(comparer->sides, before, after) ? FUNCTION_IDENTICAL : FUNCTION_MOVED;
+        pair.status = lies_alike ? FUNCTION_IDENTICAL : FUNCTION_MOVED;
     return pair;
 }
 
@@ -144,6 +132,11 @@ static void compare_all(BinaryDiff *diff)
             mark_changed(pair, CHANGE_UNSURE);
     }
     inherit_from_cold_parts(diff);
+    for (guint i = 0; i < comparer->votes->len; i++) {
+        const Vote *vote = &g_array_index(comparer->votes, Vote, i);
+        if (!pair_of(diff, 0, vote->function)->change)
+            g_array_append_val(diff->votes, *vote);
+    }
 }
 
 static void pair_copies(BinaryDiff *diff)
@@ -167,6 +160,7 @@ BinaryDiff *binary_diff_new(Binary *before, Binary *after, GError **error)
     BinaryDiff *diff = g_new0(BinaryDiff, 1);
     comparer_init(&diff->comparer, before, after);
     diff->pairs = g_array_new(false, false, sizeof(FunctionPair));
+    diff->votes = g_array_new(false, false, sizeof(Vote));
     diff->pair_of[0] = g_new(guint, before->functions->len);
     diff->pair_of[1] = g_new(guint, after->functions->len);
     diff->copies = same_image(before, after);
@@ -185,6 +179,8 @@ void binary_diff_free(BinaryDiff *diff)
         return;
     comparer_clear(&diff->comparer);
     g_array_unref(diff->pairs);
+    g_array_unref(diff->votes);
+    g_clear_pointer(&diff->data, g_array_unref);
     g_free(diff->pair_of[0]);
     g_free(diff->pair_of[1]);
     g_free(diff);
@@ -237,14 +233,40 @@ FunctionPair binary_diff_compare(BinaryDiff *diff, const Function *before, const
     return pair;
 }
 
-bool binary_diff_same_code(const BinaryDiff *diff)
+bool binary_diff_same_functions(const BinaryDiff *diff)
 {
     return diff->counts[FUNCTION_IDENTICAL] + diff->counts[FUNCTION_MOVED] == diff->pairs->len;
 }
 
-bool binary_diff_of_copies(const BinaryDiff *diff)
+static int by_certainty_and_kind(const void *left, const void *right)
 {
-    return diff->copies;
+    const Difference *a = left, *b = right;
+    return a->unsure != b->unsure ? a->unsure - b->unsure : (int)a->kind - (int)b->kind;
+}
+
+const GArray *binary_diff_data(BinaryDiff *diff)
+{
+    if (!diff->data && diff->copies)
+        diff->data = g_array_new(false, false, sizeof(Difference));
+    if (!diff->data) {
+        GArray *votes = diff->comparer.votes;
+        g_array_append_vals(g_array_set_size(votes, 0), diff->votes->data, diff->votes->len);
+        diff->data = data_differences(&diff->comparer, binary_diff_same_functions(diff));
+        g_array_sort(diff->data, by_certainty_and_kind);
+        comparer_forget(&diff->comparer);
+    }
+    return diff->data;
+}
+
+bool binary_diff_same_code(BinaryDiff *diff)
+{
+    if (!binary_diff_same_functions(diff))
+        return false;
+    const GArray *data = binary_diff_data(diff);
+    for (guint i = 0; i < data->len; i++)
+        if (g_array_index(data, Difference, i).kind != DIFFERENCE_SEARCH_PATH)
+            return false;
+    return true;
 }
 
 const char *function_status_name(FunctionStatus status)
@@ -253,9 +275,14 @@ const char *function_status_name(FunctionStatus status)
     return names[status];
 }
 
-const char *function_pair_name(const FunctionPair *pair)
+const Function *function_pair_namesake(const FunctionPair *pair)
 {
     bool only_old_is_named =
         pair->sides[0] && pair->sides[0]->symbol && pair->sides[1] && !pair->sides[1]->symbol;
-    return function_name(pair->sides[pair->sides[1] && !only_old_is_named]);
+    return pair->sides[pair->sides[1] && !only_old_is_named];
+}
+
+const char *function_pair_name(const FunctionPair *pair)
+{
+    return function_name(function_pair_namesake(pair));
 }

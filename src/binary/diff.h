@@ -17,6 +17,7 @@ typedef enum {
     CHANGE_NONE,
     CHANGE_UNSURE,       /* no difference was proved, and sameness was not either */
     CHANGE_COLD_PART,    /* only in the part that the compiler split off as `.cold` */
+    CHANGE_HANDLERS,     /* same instructions; its exception table differs */
     CHANGE_DATA,         /* same instructions; read-only data that they use differ */
     CHANGE_TARGET,       /* same instructions; they refer to another function or variable */
     CHANGE_INSTRUCTIONS, /* an immediate counts */
@@ -47,15 +48,36 @@ const FunctionPair *binary_diff_find(const BinaryDiff *diff, const Function *fun
 /* Compares any function of OLD with any of NEW, whatever their names. */
 FunctionPair binary_diff_compare(BinaryDiff *diff, const Function *before, const Function *after);
 
-/* Whether nothing was changed, added or removed. */
-bool binary_diff_same_code(const BinaryDiff *diff);
+/* Whether no function was changed, added or removed. */
+bool binary_diff_same_functions(const BinaryDiff *diff);
 
-/* Whether both hold the very same code and data. */
-bool binary_diff_of_copies(const BinaryDiff *diff);
+typedef enum {
+    DIFFERENCE_VARIABLE, /* its size or initial value */
+    DIFFERENCE_EXPORT,
+    DIFFERENCE_LIST,    /* a section that is walked in order, such as the constructors */
+    DIFFERENCE_SECTION, /* bytes that nothing was seen to use */
+    DIFFERENCE_UNWIND,
+    DIFFERENCE_VERSION, /* of an imported symbol */
+    DIFFERENCE_LOADING,
+    DIFFERENCE_SEARCH_PATH,
+} DifferenceKind;
 
-/* The names of the writable variables whose size or initial value differs; the array owns them. */
-GPtrArray *binary_diff_changed_variables(BinaryDiff *diff);
+/* Something that can change what a program does, and belongs to no function. */
+typedef struct {
+    DifferenceKind kind;
+    char *name;
+    char *values[2];      /* OLD's and NEW's, or NULL if they are no text */
+    const Function *user; /* one of NEW's that uses it, or NULL */
+    bool unsure;
+} Difference;
+
+/* The Differences, sure ones first. All kinds are sought only if the functions are the same. */
+const GArray *binary_diff_data(BinaryDiff *diff);
+
+/* Whether the functions are the same, and so is all data but for where libraries are sought. */
+bool binary_diff_same_code(BinaryDiff *diff);
 
 const char *function_status_name(FunctionStatus status);
-/* NEW's name for it, or OLD's if it was removed. */
+/* The side whose name it goes by: NEW, unless only OLD has it or has a name for it. */
+const Function *function_pair_namesake(const FunctionPair *pair);
 const char *function_pair_name(const FunctionPair *pair);

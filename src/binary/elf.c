@@ -35,6 +35,14 @@ static bool check_header(Elf *elf, const char *path, size_t size, GElf_Ehdr *hea
     return true;
 }
 
+static bool is_linkers_own(const char *name, GElf_Word type)
+{
+    bool holds_data = type == SHT_PROGBITS || type == SHT_INIT_ARRAY || type == SHT_FINI_ARRAY ||
+                      type == SHT_PREINIT_ARRAY;
+    return !holds_data || g_str_has_prefix(name, ".eh_frame") || g_str_equal(name, ".sframe") ||
+           g_str_has_prefix(name, ".gcc_except_table") || g_str_equal(name, ".interp");
+}
+
 static SectionKind section_kind(const char *name, const GElf_Shdr *header)
 {
     if (header->sh_flags & SHF_EXECINSTR)
@@ -42,10 +50,9 @@ static SectionKind section_kind(const char *name, const GElf_Shdr *header)
                                                                             : SECTION_CODE;
     if (header->sh_type == SHT_NOBITS)
         return SECTION_VARIABLE;
-    if (g_str_has_prefix(name, ".dyn") || g_str_has_prefix(name, ".rela") ||
-        g_str_has_prefix(name, ".eh_frame"))
+    if (is_linkers_own(name, header->sh_type))
         return SECTION_LINKER;
-    if (g_str_has_prefix(name, ".got"))
+    if (g_str_equal(name, ".got") || g_str_equal(name, ".got.plt"))
         return SECTION_GOT;
     bool constant = !(header->sh_flags & SHF_WRITE) || g_str_has_prefix(name, ".data.rel.ro");
     return constant ? SECTION_CONSTANT : SECTION_VARIABLE;
@@ -56,7 +63,8 @@ static uint64_t place_section(const Loader *loader, const GElf_Shdr *header, uin
 {
     enum { GAP = 1 << 13 };
     if (!loader->binary->is_object)
-        return header->sh_addr;
+        return header->sh_addr +
+               (header->sh_flags & SHF_TLS ? TLS_BASE - loader->tls_image.address : 0);
     uint64_t address = (*next + 2 * (uint64_t)GAP) & ~(uint64_t)(GAP - 1);
     *next = address + header->sh_size;
     return address;
@@ -115,14 +123,17 @@ static bool load_sections(Loader *loader, Source *source, GError **error)
             continue;
         bool is_tls = header.sh_flags & SHF_TLS;
         loader->section_addresses[i] = place_section(loader, &header, is_tls ? &next_tls : &next);
-        if (is_tls || header.sh_size == 0)
+        if (g_str_equal(name, ".tm_clone_table") && header.sh_size == 0)
+            binary->clone_table = loader->section_addresses[i];
+        if (header.sh_size == 0)
             continue;
         Section section = {loader->section_addresses[i],
                            header.sh_size,
                            header.sh_offset,
                            .name = g_string_chunk_insert(binary->strings, name),
                            .kind = section_kind(name, &header),
-                           .index = i};
+                           .index = i,
+                           .type = header.sh_type};
         if (header.sh_type == SHT_NOBITS && section.kind <= SECTION_STUBS)
             return fail(error, "%s holds only debug information; give the program itself",
                         binary->path);
@@ -142,6 +153,7 @@ static void load_tls_layout(Loader *loader)
     for (int i = 0; gelf_getphdr(loader->elf, i, &segment); i++) {
         if (segment.p_type != PT_TLS)
             continue;
+        loader->tls_image = (Span){segment.p_vaddr, segment.p_filesz};
         uint64_t align = CLAMP(segment.p_align, 1, 1 << 20);
         uint64_t size = loader->binary->arch == ARCH_X86_64 ? segment.p_memsz % TLS_SIZE : 16;
         int64_t rounded = (int64_t)((size + align - 1) / align * align);
@@ -176,6 +188,7 @@ static Binary *load(Elf *elf, const char *path, Source source, GError **error)
         image_new(path, header.e_machine == EM_X86_64 ? ARCH_X86_64 : ARCH_AARCH64);
     binary->is_object = header.e_type == ET_REL;
     binary->is_fixed = header.e_type == ET_EXEC;
+    binary->entry = header.e_entry;
 
     Loader loader = {binary, elf};
     if (elf_getshdrnum(elf, &loader.section_count) != 0 || loader.section_count == 0) {
@@ -185,14 +198,15 @@ static Binary *load(Elf *elf, const char *path, Source source, GError **error)
     g_autofree uint64_t *addresses = g_new0(uint64_t, loader.section_count);
     loader.section_addresses = addresses;
     source.unread = source.size;
+    load_tls_layout(&loader);
     if (!load_sections(&loader, &source, error))
         return NULL;
-    load_tls_layout(&loader);
 
     g_autoptr(Elf) debug_file = source.memory ? NULL : debug_file_find(binary, elf);
     bool stripped = !elf_section_of_type(elf, SHT_SYMTAB);
     load_symbols(&loader, stripped ? debug_file : elf);
     load_pointers(&loader);
+    load_frames(&loader);
     load_functions(&loader);
     image_finish(binary);
     return check_has_code(binary, elf, error) ? g_steal_pointer(&binary) : NULL;

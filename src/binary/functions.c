@@ -50,13 +50,12 @@ static GArray *measured_spans(const Loader *loader)
         if (symbol->size)
             g_array_append_val(spans, span);
     }
-    g_autoptr(GArray) unwind = load_unwind_spans(loader);
-    for (guint i = 0; i < unwind->len; i++) {
-        const Span *span = &g_array_index(unwind, Span, i);
+    for (guint i = 0; i < binary->frames->len; i++) {
+        const Frame *frame = &g_array_index(binary->frames, Frame, i);
         /* A signal trampoline's entry starts a byte early, so look at its last byte too. */
-        if (!image_symbol_around(binary, span->address) &&
-            !image_symbol_around(binary, span->address + span->size - 1))
-            g_array_append_val(spans, *span);
+        if (!image_symbol_around(binary, frame->address) &&
+            !image_symbol_around(binary, frame->address + frame->size - 1))
+            g_array_append_val(spans, ((Span){frame->address, frame->size}));
     }
     g_array_sort(spans, by_address); /* stable, so the longest of a symbol's aliases stays first */
     return spans;

@@ -11,6 +11,7 @@ Binary *image_new(const char *path, Arch arch)
     binary->sections = g_array_new(false, false, sizeof(Section));
     binary->symbols = g_array_new(false, false, sizeof(Symbol));
     binary->pointers = g_array_new(false, false, sizeof(Pointer));
+    binary->frames = g_array_new(false, false, sizeof(Frame));
     binary->functions = g_array_new(false, false, sizeof(Function));
     binary->function_order = g_array_new(false, false, sizeof(Span));
     binary->imports = g_ptr_array_new();
@@ -28,6 +29,7 @@ void binary_free(Binary *binary)
     g_array_unref(binary->sections);
     g_array_unref(binary->symbols);
     g_array_unref(binary->pointers);
+    g_array_unref(binary->frames);
     g_array_unref(binary->functions);
     g_array_unref(binary->function_order);
     g_ptr_array_unref(binary->imports);
@@ -78,12 +80,29 @@ const Section *image_section_at(const Binary *binary, uint64_t address)
     return address - section->address < section->size ? section : NULL;
 }
 
+const Section *image_section_named(const Binary *binary, const char *name)
+{
+    for (guint i = 0; i < binary->sections->len; i++)
+        if (g_str_equal(g_array_index(binary->sections, Section, i).name, name))
+            return &g_array_index(binary->sections, Section, i);
+    return NULL;
+}
+
 const uint8_t *image_bytes(const Binary *binary, uint64_t address, uint64_t size)
 {
     const Section *section = image_section_at(binary, address);
     if (!section || !section->data || size > section->size - (address - section->address))
         return NULL;
     return section->data + (address - section->address);
+}
+
+bool image_only_zeros(const Binary *binary, uint64_t address, uint64_t size)
+{
+    const uint8_t *bytes = image_bytes(binary, address, size);
+    for (uint64_t i = 0; bytes && i < size; i++)
+        if (bytes[i])
+            return false;
+    return size == 0 || (bytes && !image_pointer_in(binary, address, size));
 }
 
 const char *image_text(const Binary *binary, uint64_t address, size_t *length)
@@ -145,6 +164,17 @@ const Pointer *image_pointer_in(const Binary *binary, uint64_t address, uint64_t
         return NULL;
     const Pointer *pointer = &g_array_index(binary->pointers, Pointer, index);
     return pointer->address - address < size ? pointer : NULL;
+}
+
+const Frame *function_frames(const Function *function, guint *count)
+{
+    const GArray *frames = function->binary->frames;
+    guint first = function->address ? count_up_to(frames, function->address - 1) : 0, end = first;
+    while (end < frames->len &&
+           g_array_index(frames, Frame, end).address - function->address < function->size)
+        end++;
+    *count = end - first;
+    return *count ? &g_array_index(frames, Frame, first) : NULL;
 }
 
 uint64_t image_add_import(Binary *binary, const char *name)

@@ -17,7 +17,7 @@ typedef enum {
     SECTION_CONSTANT, /* what is read-only once relocated */
     SECTION_GOT,
     SECTION_VARIABLE,
-    SECTION_LINKER, /* relocations, symbols and unwind tables */
+    SECTION_LINKER, /* relocations, symbols, notes, and unwind and exception tables */
 } SectionKind;
 
 typedef struct {
@@ -26,7 +26,7 @@ typedef struct {
     uint8_t *data;   /* NULL for variables that start as zero */
     const char *name;
     SectionKind kind;
-    guint index; /* in the file */
+    guint index, type; /* in the file */
 } Section;
 
 typedef struct {
@@ -42,7 +42,15 @@ typedef enum { POINTER_DIRECT, POINTER_GUESSED, POINTER_THROUGH_GOT, POINTER_TLS
 typedef struct {
     uint64_t address, target;
     PointerKind kind;
+    guint size; /* of its field */
 } Pointer;
+
+/* An entry of the unwind table. */
+typedef struct {
+    uint64_t address, size;
+    uint64_t personality, personality_slot, exception_table; /* or 0 */
+    uint64_t rules;                                          /* a hash of its instructions */
+} Frame;
 
 typedef struct DebugInfo DebugInfo;
 
@@ -55,11 +63,13 @@ struct Binary {
     bool has_symbols;         /* more than the dynamic ones */
     bool has_counted_strings; /* some of it is in Rust or Go */
     int64_t tls_shift;        /* turns an offset from the thread pointer into one from TLS_BASE */
-    GArray *sections, *symbols, *pointers; /* each by address */
-    GArray *functions;                     /* by address, unless raw */
-    GArray *function_order;                /* of Span, by address */
-    GPtrArray *imports;                    /* names */
-    GPtrArray *buffers;                    /* owns sections' data and raw code */
+    uint64_t entry;
+    uint64_t clone_table; /* an empty section, whose address GCC's start-up code takes */
+    GArray *sections, *symbols, *pointers, *frames; /* each by address */
+    GArray *functions;                              /* by address, unless raw */
+    GArray *function_order;                         /* of Span, by address */
+    GPtrArray *imports;                             /* names */
+    GPtrArray *buffers;                             /* owns sections' data and raw code */
     GStringChunk *strings;
     GHashTable *names; /* Function to its display name */
     char *debug_path;  /* the file that has its DWARF, or NULL */
@@ -81,8 +91,11 @@ int by_address(const void *left, const void *right);
 guint count_up_to(const GArray *array, uint64_t address);
 
 const Section *image_section_at(const Binary *binary, uint64_t address);
+const Section *image_section_named(const Binary *binary, const char *name);
 /* `size` bytes within one section, or NULL. */
 const uint8_t *image_bytes(const Binary *binary, uint64_t address, uint64_t size);
+/* Whether the range holds zeros, and no pointer. */
+bool image_only_zeros(const Binary *binary, uint64_t address, uint64_t size);
 /* The text at `address` and its length, if it is printable and ends with a NUL; else NULL. */
 const char *image_text(const Binary *binary, uint64_t address, size_t *length);
 
@@ -97,6 +110,9 @@ const Symbol *image_symbols_at(const Binary *binary, uint64_t address, guint *co
 const Symbol *image_symbol_around(const Binary *binary, uint64_t address);
 /* The first pointer in a range, or NULL. */
 const Pointer *image_pointer_in(const Binary *binary, uint64_t address, uint64_t size);
+
+/* The Frames that start within a function. */
+const Frame *function_frames(const Function *function, guint *count);
 
 /* Gives an imported symbol an address. */
 uint64_t image_add_import(Binary *binary, const char *name);

@@ -10,6 +10,7 @@ typedef struct {
     Elf *elf;
     size_t section_count;
     uint64_t *section_addresses; /* by index in the file; 0 for what is not loaded */
+    Span tls_image;              /* where a linked file has its thread-local initial values */
 } Loader;
 
 /* The first section of that type, or NULL. */
@@ -33,6 +34,5 @@ uint64_t symbol_table_address(Loader *loader, const SymbolTable *table, size_t i
 /* `full_table` is the file that has the full symbol table, if any has. */
 void load_symbols(Loader *loader, Elf *full_table);
 void load_pointers(Loader *loader);
-/* The Spans that the unwind table describes. */
-GArray *load_unwind_spans(const Loader *loader);
+void load_frames(Loader *loader);
 void load_functions(Loader *loader);

@@ -2,6 +2,7 @@
  * is the same is decided afterwards, from its code. */
 #include "binary/hash.h"
 #include "binary/names.h"
+#include "binary/rtti.h"
 #include "binary/side.h"
 
 /* What two functions must share to be paired in a round. */
@@ -11,6 +12,7 @@ enum {
     BY_FILE = 1 << 2,
     BY_SHAPE = 1 << 3,
     BY_TARGETS = 1 << 4,
+    BY_CODE = BY_SHAPE | BY_TARGETS,
     IN_ORDER = 1 << 5, /* several that share it are paired by address, instead of left alone */
 };
 
@@ -24,6 +26,9 @@ typedef struct {
     GPtrArray *fresh;      /* OLD's functions whose callees have not been looked at since pairing */
     GHashTable *tables;    /* OLD's addresses of those that have been looked at */
     GHashTable *shapes[2]; /* the hashes that each side has */
+    GHashTable *variables[2]; /* an address that a pair uses, to OLD's address for it */
+    uint64_t *looks[2];       /* by function: its shape and, more deeply each round, its targets */
+    guint paired;
 } Matcher;
 
 static void pair(Matcher *matcher, const Function *before, const Function *after)
@@ -31,6 +36,7 @@ static void pair(Matcher *matcher, const Function *before, const Function *after
     matcher->sides[0].partners[before->index] = after;
     matcher->sides[1].partners[after->index] = before;
     g_ptr_array_add(matcher->fresh, (void *)before);
+    matcher->paired++;
 }
 
 static bool both_free(const Matcher *matcher, const Function *before, const Function *after)
@@ -63,7 +69,7 @@ static uint64_t target_traits(const Matcher *matcher, guint which, const Referen
     if (callee && side->partners[callee->index])
         return 1 + (which ? side->partners[callee->index] : callee)->index;
     if (callee)
-        return side_shape(side, callee)->hash;
+        return matcher->looks[which][callee->index];
     if ((text = image_import_at(binary, reference->target, &offset)))
         return hash_text(text);
     const Section *section = image_section_at(binary, reference->target);
@@ -73,6 +79,14 @@ static uint64_t target_traits(const Matcher *matcher, guint which, const Referen
         return constant ? hash_bytes(constant, reference->size) : 0;
     }
     const Pointer *first = image_pointer_in(binary, reference->target, 1);
+    uint64_t target =
+        first && section && section->kind == SECTION_GOT ? first->target : reference->target;
+    void *variable = g_hash_table_lookup(matcher->variables[which], GSIZE_TO_POINTER(target));
+    if (variable)
+        return GPOINTER_TO_SIZE(variable);
+    if ((text = rtti_type_name(binary, target)) ||
+        (first && (text = image_import_at(binary, first->target, &offset))))
+        return hash_text(text);
     if ((text = image_text(binary, first ? first->target : reference->target, &length)) &&
         length >= 2)
         return hash_bytes(text, length);
@@ -92,7 +106,9 @@ static uint64_t traits_of(const Matcher *matcher, guint which, const Function *f
         traits = hash_mix(traits, hash_text(function->symbol));
     if (by & BY_FILE)
         traits = hash_mix(traits, hash_text(function->file));
-    for (guint i = 0; by & BY_TARGETS && i < shape->reference_count; i++)
+    if (by & BY_TARGETS)
+        traits = hash_mix(traits, shape->handlers);
+    for (guint i = 0; by & BY_TARGETS && i < shape->reference_count + shape->handler_count; i++)
         traits = hash_mix(traits, target_traits(matcher, which, side_reference(side, shape, i)));
     return traits;
 }
@@ -124,21 +140,27 @@ static guint run_length(const GArray *found, guint first, uint64_t traits)
     return end - first;
 }
 
-static void match_by(Matcher *matcher, int by)
+static void match_candidates(Matcher *matcher, const GArray *left, const GArray *right,
+                             bool in_order)
 {
-    g_autoptr(GArray) left = candidates(matcher, 0, by), right = candidates(matcher, 1, by);
     for (guint i = 0, j = 0; i < left->len && j < right->len;) {
         const Candidate *a = &g_array_index(left, Candidate, i);
         const Candidate *b = &g_array_index(right, Candidate, j);
         uint64_t traits = MIN(a->traits, b->traits);
         guint before = run_length(left, i, traits), after = run_length(right, j, traits);
-        guint count = by & IN_ORDER ? MIN(before, after) : before == 1 && after == 1;
+        guint count = in_order ? MIN(before, after) : before == 1 && after == 1;
         for (guint k = 0; k < count; k++)
             if (may_pair(a[k].function, b[k].function))
                 pair(matcher, a[k].function, b[k].function);
         i += before;
         j += after;
     }
+}
+
+static void match_by(Matcher *matcher, int by)
+{
+    g_autoptr(GArray) left = candidates(matcher, 0, by), right = candidates(matcher, 1, by);
+    match_candidates(matcher, left, right, by & IN_ORDER);
 }
 
 /* Functions with several names, where the preferred one is not the same on both sides. */
@@ -182,7 +204,12 @@ static void match_table(Matcher *matcher, uint64_t a, uint64_t b)
     if ((before->has_symbols && after->has_symbols) || !image_pointer_in(before, a, 64) ||
         !g_hash_table_add(matcher->tables, GSIZE_TO_POINTER(a)))
         return;
-    uint64_t size = MIN(side_extent(&sides[0], a, false), side_extent(&sides[1], b, false));
+    uint64_t size = MIN(rtti_extent(before, a), rtti_extent(after, b));
+    /* A class has the same virtual functions in the same slots, also if their code changed. */
+    bool same_class = size && size == rtti_extent(before, a) && size == rtti_extent(after, b) &&
+                      g_str_equal(rtti_type_name(before, a), rtti_type_name(after, b));
+    if (!size)
+        size = MIN(side_extent(&sides[0], a, false), side_extent(&sides[1], b, false));
     for (uint64_t at = 0; at < size;) {
         const Pointer *x = image_pointer_in(before, a + at, size - at);
         const Pointer *y = x ? image_pointer_in(after, b + (x->address - a), 1) : NULL;
@@ -191,10 +218,26 @@ static void match_table(Matcher *matcher, uint64_t a, uint64_t b)
         const Function *left = binary_function_at(before, x->target),
                        *right = binary_function_at(after, y->target);
         if (both_free(matcher, left, right) && may_pair(left, right) &&
-            sides_same_shape(sides, left, right))
+            (same_class || sides_same_shape(sides, left, right)))
             pair(matcher, left, right);
         at = x->address - a + 1;
     }
+}
+
+static bool is_variable(const Binary *binary, uint64_t address)
+{
+    const Section *section = image_section_at(binary, address);
+    return section && section->kind == SECTION_VARIABLE;
+}
+
+static void match_variables(Matcher *matcher, uint64_t a, uint64_t b)
+{
+    if (!is_variable(matcher->sides[0].binary, a) || !is_variable(matcher->sides[1].binary, b) ||
+        g_hash_table_contains(matcher->variables[0], GSIZE_TO_POINTER(a)) ||
+        g_hash_table_contains(matcher->variables[1], GSIZE_TO_POINTER(b)))
+        return;
+    g_hash_table_insert(matcher->variables[0], GSIZE_TO_POINTER(a), GSIZE_TO_POINTER(a));
+    g_hash_table_insert(matcher->variables[1], GSIZE_TO_POINTER(b), GSIZE_TO_POINTER(a));
 }
 
 /* What a pair with the same instructions refers to at the same place is a pair too. */
@@ -212,9 +255,12 @@ static void match_callees(Matcher *matcher)
             const Function *right = target_function(&sides[1], side_reference(&sides[1], b, i));
             if (both_free(matcher, left, right) && may_pair(left, right))
                 pair(matcher, left, right);
-            else if (!left && side_reference(&sides[0], a, i)->kind != REFERENCE_BRANCH)
-                match_table(matcher, side_reference(&sides[0], a, i)->target,
-                            side_reference(&sides[1], b, i)->target);
+            if (left || side_reference(&sides[0], a, i)->kind == REFERENCE_BRANCH)
+                continue;
+            uint64_t x = side_reference(&sides[0], a, i)->target,
+                     y = side_reference(&sides[1], b, i)->target;
+            match_variables(matcher, x, y);
+            match_table(matcher, x, y);
         }
     }
 }
@@ -254,9 +300,37 @@ static GHashTable *shapes_of(const Side *side)
     return hashes;
 }
 
+static uint64_t *first_looks(const Side *side)
+{
+    uint64_t *looks = g_new(uint64_t, side->binary->functions->len + 1);
+    for (guint i = 0; i < side->binary->functions->len; i++)
+        looks[i] = side->shapes[i].hash;
+    return looks;
+}
+
+/* Copies of one shape are told apart by what they use, and that by what it uses in turn. */
+static void match_by_code(Matcher *matcher)
+{
+    enum { MOST_ROUNDS = 8 };
+    for (guint round = 0, idle = 0; round < MOST_ROUNDS && idle < 2; round++) {
+        guint paired = matcher->paired;
+        g_autoptr(GArray) left = candidates(matcher, 0, BY_CODE),
+                          right = candidates(matcher, 1, BY_CODE);
+        match_candidates(matcher, left, right, false);
+        match_callees(matcher);
+        idle = matcher->paired == paired ? idle + 1 : 0;
+        for (guint which = 0; round > 0 && which < 2; which++) {
+            const GArray *found = which ? right : left;
+            for (guint i = 0; i < found->len; i++) {
+                const Candidate *each = &g_array_index(found, Candidate, i);
+                matcher->looks[which][each->function->index] = each->traits;
+            }
+        }
+    }
+}
+
 void sides_match(Side sides[2])
 {
-    enum { BY_CODE = BY_SHAPE | BY_TARGETS, CODE_ROUNDS = 2 };
     static const int by_name[] = {
         BY_KEY | BY_FILE,
         BY_KEY | BY_FILE | BY_CODE,
@@ -273,14 +347,19 @@ void sides_match(Side sides[2])
     g_autoptr(GPtrArray) fresh = g_ptr_array_new();
     g_autoptr(GHashTable) tables = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) old_shapes = shapes_of(&sides[0]), new_shapes = shapes_of(&sides[1]);
-    Matcher matcher = {sides, fresh, tables, {old_shapes, new_shapes}};
+    g_autoptr(GHashTable) old_variables = g_hash_table_new(NULL, NULL),
+                          new_variables = g_hash_table_new(NULL, NULL);
+    g_autofree uint64_t *old_looks = first_looks(&sides[0]), *new_looks = first_looks(&sides[1]);
+    Matcher matcher = {sides,
+                       fresh,
+                       tables,
+                       {old_shapes, new_shapes},
+                       {old_variables, new_variables},
+                       {old_looks, new_looks}};
     for (size_t i = 0; i < G_N_ELEMENTS(by_name); i++)
         match_by(&matcher, by_name[i]);
     match_aliases(&matcher);
-    for (guint round = 0; round < CODE_ROUNDS; round++) {
-        match_by(&matcher, BY_CODE);
-        match_callees(&matcher);
-    }
+    match_by_code(&matcher);
     match_by(&matcher, BY_SHAPE);
     match_callees(&matcher);
     for (size_t i = 0; i < G_N_ELEMENTS(leftovers); i++)

@@ -84,3 +84,20 @@ char *symbol_display_name(const char *symbol, bool with_parameters)
     free(plain);
     return g_utf8_make_valid(name, -1);
 }
+
+char *name_without_arguments(const char *name)
+{
+    GString *brief = g_string_new(NULL);
+    for (guint depth = 0; *name; name++) {
+        bool opens =
+            *name == '<' &&
+            (depth || (brief->len && !g_str_has_suffix(brief->str, "operator") && name[-1] != '<'));
+        if (opens && depth++ == 0)
+            g_string_append(brief, "<…");
+        if (depth && *name == '>' && name[-1] != '-')
+            depth--;
+        if (!depth)
+            g_string_append_c(brief, *name);
+    }
+    return g_string_free(brief, false);
+}

@@ -16,3 +16,6 @@ bool symbol_is_rust_or_go(const char *symbol);
 
 /* See function_name(). */
 char *symbol_display_name(const char *symbol, bool with_parameters);
+
+/* `a::b<…>::c`. An operator's brackets stay, and so do those that start a name in Rust. */
+char *name_without_arguments(const char *name);

@@ -22,10 +22,13 @@ static Change compare_outside_sections(Comparer *comparer, uint64_t a, uint64_t 
     return a == b && count_up_to(before->sections, a) == 0 ? CHANGE_NONE : CHANGE_UNSURE;
 }
 
+/* A label after a section may be aligned to a word. */
 static const Section *section_ending_at(const Binary *binary, uint64_t address)
 {
-    const Section *section = image_section_at(binary, address - 1);
-    return section && section->address + section->size == address ? section : NULL;
+    guint count = count_up_to(binary->sections, address - 1);
+    const Section *section = count ? &g_array_index(binary->sections, Section, count - 1) : NULL;
+    uint64_t gap = section ? address - section->address - section->size : 0;
+    return gap == 0 || (gap < 8 && address % 8 == 0) ? section : NULL;
 }
 
 /* Linkers' labels, such as the end of a section, lie wherever the next thing happens to. */
@@ -33,6 +36,9 @@ static bool is_boundary(const Comparer *comparer, uint64_t a, uint64_t b)
 {
     const Binary *before = comparer->sides[0].binary, *after = comparer->sides[1].binary;
     const Section *left = image_section_at(before, a), *right = image_section_at(after, b);
+    if (a && a == before->clone_table && b == after->clone_table &&
+        !(before->has_symbols && after->has_symbols))
+        return true;
     if (left && right && left->address != a && right->address != b)
         return false;
     bool holds_constants =
@@ -157,7 +163,9 @@ static Change compare_by_kind(Comparer *comparer, const Reference *a, const Refe
             compare_string_after(comparer, a, b, &change))
             return change;
         change = compare_taken_addresses(comparer, a->target, b->target);
-        return compare_table_before(comparer, a, b, change);
+        return compare_string_before(comparer, a, b, &change)
+                   ? change
+                   : compare_table_before(comparer, a, b, change);
     case REFERENCE_MAYBE_ADDRESS:
         return compare_numbers(comparer, a->target, b->target);
     case REFERENCE_MAYBE_TLS:

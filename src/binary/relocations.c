@@ -4,7 +4,8 @@
 
 typedef enum {
     ROLE_OTHER,
-    ROLE_ABSOLUTE,    /* the symbol's address */
+    ROLE_ABSOLUTE, /* the symbol's address */
+    ROLE_DISTANCE_64,
     ROLE_RELATIVE,    /* the addend is the address */
     ROLE_DISTANCE_32, /* from the place to the symbol */
     ROLE_COPY,
@@ -27,6 +28,8 @@ static Role x86_role(uint32_t type)
     case R_X86_64_PC32:
     case R_X86_64_PLT32:
         return ROLE_DISTANCE_32;
+    case R_X86_64_PC64:
+        return ROLE_DISTANCE_64;
     case R_X86_64_COPY:
         return ROLE_COPY;
     case R_X86_64_GOTPCREL:
@@ -59,9 +62,12 @@ static Role aarch64_role(uint32_t type)
         return ROLE_RELATIVE;
     case R_AARCH64_PREL32:
         return ROLE_DISTANCE_32;
+    case R_AARCH64_PREL64:
+        return ROLE_DISTANCE_64;
     case R_AARCH64_COPY:
         return ROLE_COPY;
-    case R_AARCH64_MOVW_GOTOFF_G0 ... R_AARCH64_LD64_GOTPAGE_LO15:
+    case R_AARCH64_MOVW_GOTOFF_G0 ... R_AARCH64_MOVW_GOTOFF_G3:
+    case R_AARCH64_GOT_LD_PREL19 ... R_AARCH64_LD64_GOTPAGE_LO15:
         return ROLE_GOT;
     case R_AARCH64_TLS_DTPMOD:
         return ROLE_TLS_MODULE;
@@ -75,10 +81,10 @@ static Role aarch64_role(uint32_t type)
     }
 }
 
-static void add_pointer(Binary *binary, uint64_t address, uint64_t target, PointerKind kind)
+static uint64_t own_address(const Loader *loader, uint64_t place)
 {
-    Pointer pointer = {address, target, kind};
-    g_array_append_val(binary->pointers, pointer);
+    uint64_t offset = place - loader->tls_image.address;
+    return offset < loader->tls_image.size ? TLS_BASE + offset : place;
 }
 
 /* Jump tables and unwind tables of an object file then read as they do once linked. */
@@ -98,7 +104,8 @@ static void add_relocation(Loader *loader, const SymbolTable *table, uint64_t ba
     Binary *binary = loader->binary;
     uint32_t type = GELF_R_TYPE(relocation->r_info), symbol = GELF_R_SYM(relocation->r_info);
     Role role = binary->arch == ARCH_X86_64 ? x86_role(type) : aarch64_role(type);
-    uint64_t place = base + relocation->r_offset, target = relocation->r_addend;
+    uint64_t place = own_address(loader, base + relocation->r_offset),
+             target = relocation->r_addend;
     bool is_tls = role == ROLE_TLS || role == ROLE_TLS_MODULE;
     if (role == ROLE_NONE)
         return;
@@ -109,7 +116,10 @@ static void add_relocation(Loader *loader, const SymbolTable *table, uint64_t ba
     if (role == ROLE_DISTANCE_32 && fill_in_distance(binary, place, target))
         return;
     PointerKind kind = role == ROLE_GOT ? POINTER_THROUGH_GOT : POINTER_DIRECT;
-    add_pointer(binary, place, target, is_tls ? POINTER_TLS : kind);
+    /* In an object file's data, a narrower field leaves the bytes after it to be compared. */
+    bool is_wide = !binary->is_object || role == ROLE_ABSOLUTE || role == ROLE_DISTANCE_64;
+    Pointer pointer = {place, target, is_tls ? POINTER_TLS : kind, is_wide ? 8 : 4};
+    g_array_append_val(binary->pointers, pointer);
 }
 
 static void add_relocations(Loader *loader, Elf_Scn *section, const GElf_Shdr *header,
@@ -131,17 +141,21 @@ static void add_relocations(Loader *loader, Elf_Scn *section, const GElf_Shdr *h
 }
 
 /* SHT_RELR: an even word is an address, and an odd one a bitmap of the 63 words that follow. */
-static void add_packed_relocations(Binary *binary, const GElf_Shdr *header)
+static void add_packed_relocations(Loader *loader, const GElf_Shdr *header)
 {
+    Binary *binary = loader->binary;
     const uint8_t *bytes = image_bytes(binary, header->sh_addr, header->sh_size);
     Cursor cursor = cursor_over(bytes, bytes ? header->sh_size : 0);
     for (uint64_t next = 0; cursor_left(&cursor) >= 8;) {
         uint64_t entry = cursor_u64(&cursor), bits = entry & 1 ? entry >> 1 : 1;
         uint64_t place = entry & 1 ? next : entry;
         next = place + (entry & 1 ? 63 * 8 : 8);
-        for (; bits; bits >>= 1, place += 8)
+        for (; bits; bits >>= 1, place += 8) {
+            uint64_t own = own_address(loader, place);
             if (bits & 1)
-                add_pointer(binary, place, image_word(binary, place), POINTER_DIRECT);
+                g_array_append_val(binary->pointers,
+                                   ((Pointer){own, image_word(binary, own), POINTER_DIRECT, 8}));
+        }
     }
 }
 
@@ -155,8 +169,8 @@ static void guess_pointers(Binary *binary)
             continue;
         for (uint64_t at = -section->address % 8; at + 8 <= section->size; at += 8) {
             Cursor word = cursor_over(section->data + at, 8);
-            Pointer guess = {section->address + at, cursor_u64(&word), POINTER_GUESSED};
-            if (guess.target && image_section_at(binary, guess.target) &&
+            Pointer guess = {section->address + at, cursor_u64(&word), POINTER_GUESSED, 8};
+            if (guess.target && guess.target < TLS_BASE && image_section_at(binary, guess.target) &&
                 !image_pointer_in(binary, guess.address, 8))
                 g_array_append_val(guesses, guess);
         }
@@ -176,7 +190,7 @@ void load_pointers(Loader *loader)
         if (!gelf_getshdr(section, &header))
             continue;
         if (header.sh_type == PACKED_RELOCATIONS)
-            add_packed_relocations(binary, &header);
+            add_packed_relocations(loader, &header);
         if (header.sh_type != SHT_RELA)
             continue;
         if (header.sh_link != table_index) {

@@ -10,6 +10,8 @@ void side_init(Side *side, Binary *binary)
         .bytes = g_byte_array_sized_new(1),
         .references = g_array_new(false, false, sizeof(Reference)),
         .paddings = g_array_sized_new(false, false, sizeof(Padding), 1),
+        .followed = g_array_new(false, false, sizeof(Span)),
+        .slots = g_hash_table_new(NULL, NULL),
         .codes = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)code_free),
     };
 }
@@ -21,6 +23,8 @@ void side_clear(Side *side)
     g_byte_array_unref(side->bytes);
     g_array_unref(side->references);
     g_array_unref(side->paddings);
+    g_array_unref(side->followed);
+    g_hash_table_unref(side->slots);
     g_hash_table_unref(side->codes);
     g_clear_pointer(&side->anchors, g_array_unref);
     g_clear_pointer(&side->keys, g_hash_table_unref);
@@ -33,19 +37,22 @@ static void *scan(void *data)
     side->shapes = g_new(Shape, side->binary->functions->len + 1);
     for (guint i = 0; i < side->binary->functions->len; i++) {
         code_decode(code, binary_function(side->binary, i));
-        side->shapes[i] = (Shape){
-            hash_bytes(code->shape->data, code->shape->len),
-            side->bytes->len,
-            code->shape->len,
-            side->references->len,
-            code->references->len,
-            side->paddings->len,
-            code->paddings->len,
-            code->undecoded,
+        Shape *shape = &side->shapes[i];
+        *shape = (Shape){
+            .hash = hash_bytes(code->shape->data, code->shape->len),
+            .bytes = side->bytes->len,
+            .byte_count = code->shape->len,
+            .references = side->references->len,
+            .reference_count = code->references->len,
+            .paddings = side->paddings->len,
+            .padding_count = code->paddings->len,
+            .undecoded = code->undecoded,
         };
         g_byte_array_append(side->bytes, code->shape->data, code->shape->len);
         g_array_append_vals(side->references, code->references->data, code->references->len);
         g_array_append_vals(side->paddings, code->paddings->data, code->paddings->len);
+        shape->handlers = code_handlers(code, side->references, side->slots, &shape->undecoded);
+        shape->handler_count = side->references->len - shape->references - shape->reference_count;
     }
     return NULL;
 }
@@ -81,6 +88,20 @@ bool sides_same_shape(const Side sides[2], const Function *before, const Functio
     return a->hash == b->hash && a->byte_count == b->byte_count &&
            a->reference_count == b->reference_count &&
            !memcmp(sides[0].bytes->data + a->bytes, sides[1].bytes->data + b->bytes, a->byte_count);
+}
+
+bool sides_same_padding(const Side sides[2], const Function *before, const Function *after)
+{
+    const Shape *a = side_shape(&sides[0], before), *b = side_shape(&sides[1], after);
+    if (before->size != after->size || a->padding_count != b->padding_count)
+        return false;
+    for (guint i = 0; i < a->padding_count; i++) {
+        const Padding *x = &g_array_index(sides[0].paddings, Padding, a->paddings + i);
+        const Padding *y = &g_array_index(sides[1].paddings, Padding, b->paddings + i);
+        if (x->before != y->before || x->length != y->length)
+            return false;
+    }
+    return true;
 }
 
 const Code *side_code(Side *side, const Function *function)

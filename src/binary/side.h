@@ -5,9 +5,11 @@
 
 /* The lasting part of a Code, as ranges of the Side's arrays. */
 typedef struct {
-    uint64_t hash; /* of the bytes */
+    uint64_t hash;     /* of the bytes */
+    uint64_t handlers; /* from code_handlers() */
     guint bytes, byte_count;
     guint references, reference_count;
+    guint handler_count; /* the references that follow those of the instructions */
     guint paddings, padding_count;
     bool undecoded;
 } Shape;
@@ -19,6 +21,8 @@ typedef struct {
     GByteArray *bytes;
     GArray *references, *paddings;
     GArray *anchors;   /* the addresses in data that anything refers to */
+    GArray *followed;  /* the Spans without relocations that were compared by where they lead */
+    GHashTable *slots; /* the pointers that exception tables use */
     GHashTable *codes; /* the functions that had to be decoded again */
     GHashTable *keys;  /* the keys of symbols, and how many addresses have each */
 } Side;
@@ -44,6 +48,8 @@ guint side_reference_index(const Side *side, const Shape *shape, guint instructi
 
 bool sides_same_shape(const Side sides[2], const Function *before, const Function *after);
 
+bool sides_same_padding(const Side sides[2], const Function *before, const Function *after);
+
 const Code *side_code(Side *side, const Function *function);
 
 /* Whether an instruction or, unless `from_code`, a pointer refers to exactly that address. */
@@ -55,6 +61,9 @@ guint side_access_size(Side *side, uint64_t address);
 /* How far a nameless constant at `address` can reach: to the next thing that is referred to or,
  * if `by_symbols`, named. */
 uint64_t side_extent(Side *side, uint64_t address, bool by_symbols);
+
+/* How many offsets to strings a table starts with. `strict` asks that most start a string. */
+uint64_t string_table_length(const Binary *binary, uint64_t table, uint64_t extent, bool strict);
 
 /* How many different things have a symbol with this key. */
 guint side_key_count(Side *side, uint64_t key);

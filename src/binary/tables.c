@@ -30,68 +30,68 @@ bool jump_table_starts_at(Comparer *comparer, uint64_t address)
                                      side_extent(&comparer->sides[0], address, true)) > 0;
 }
 
-/* Clang turns a table of strings into offsets too. `strict` asks that each starts a string. */
-static uint64_t string_table_length(const Binary *binary, uint64_t table, uint64_t extent,
-                                    bool strict)
+static Change compare_entries(Comparer *comparer, const uint64_t tables[2], uint64_t count)
 {
-    uint64_t count = 0, target;
-    size_t length;
-    for (; count < extent / 4 && (target = image_table_entry(binary, table, count)); count++) {
-        const uint8_t *previous = image_bytes(binary, target - 1, 1);
-        if (target - table < extent || !image_text(binary, target, &length) ||
-            (strict && (!length || (previous && *previous))))
-            return 0;
+    const Binary *before = comparer->sides[0].binary, *after = comparer->sides[1].binary;
+    for (uint64_t i = 0; i < count; i++) {
+        Change change = compare_targets(comparer, image_table_entry(before, tables[0], i),
+                                        image_table_entry(after, tables[1], i), 0);
+        if (change > CHANGE_UNSURE)
+            return CHANGE_DATA;
+        if (change)
+            return change;
     }
-    return count >= 2 ? count : 0;
+    comparer_followed(comparer, tables[0], tables[1], 4 * count);
+    return CHANGE_NONE;
 }
 
-static bool rest_is_empty(const Binary *binary, uint64_t table, uint64_t count, uint64_t extent)
+/* 0 unless both are jump tables of one length. */
+static uint64_t count_cases(const Comparer *comparer, const uint64_t tables[2],
+                            const uint64_t extents[2])
 {
-    for (; count < extent / 4; count++)
-        if (image_table_entry(binary, table, count))
-            return false;
-    return true;
-}
-
-static uint64_t table_length(const Comparer *comparer, guint which, uint64_t table, uint64_t extent,
-                             bool same_bytes)
-{
-    const Binary *binary = comparer->sides[which].binary;
-    uint64_t count = jump_table_length(comparer->assumed->functions[which], table, extent);
-    /* Hand-written assembly, such as glibc's strcpy, does not always align its jump tables. */
-    if (count || table % 4)
-        return count;
-    count = string_table_length(binary, table, extent, same_bytes);
-    return rest_is_empty(binary, table, count, extent) ? count : 0;
+    const Function *const *own = comparer->assumed->functions;
+    uint64_t counts[] = {jump_table_length(own[0], tables[0], extents[0]),
+                         jump_table_length(own[1], tables[1], extents[1])};
+    guint cut = counts[1] < counts[0];
+    /* An address just outside a neighbour may fall inside the table, and seem to end it. */
+    if (counts[cut] < counts[!cut] && counts[cut] == extents[cut] / 4)
+        counts[cut] = jump_table_length(own[cut], tables[cut], 4 * counts[!cut]);
+    /* What follows a table may by chance read as a case in some other function. */
+    for (uint64_t i = counts[cut]; i < counts[!cut]; i++)
+        if (image_table_entry(own[!cut]->binary, tables[!cut], i) - own[!cut]->address <
+            own[!cut]->size)
+            return 0;
+    return counts[cut];
 }
 
 bool compare_jump_tables(Comparer *comparer, const uint64_t addresses[2], const uint64_t extents[2],
                          Change *change)
 {
-    const Binary *before = comparer->sides[0].binary, *after = comparer->sides[1].binary;
+    const Binary *binaries[] = {comparer->sides[0].binary, comparer->sides[1].binary};
     uint64_t common = MIN(extents[0], extents[1]);
-    const uint8_t *x = image_bytes(before, addresses[0], common);
-    const uint8_t *y = image_bytes(after, addresses[1], common);
+    const uint8_t *x = image_bytes(binaries[0], addresses[0], common);
+    const uint8_t *y = image_bytes(binaries[1], addresses[1], common);
     if (!x || !y)
         return false;
-    bool same_bytes = memcmp(x, y, common) == 0;
+    uint64_t count = count_cases(comparer, addresses, extents);
+    if (count)
+        *change = compare_entries(comparer, addresses, count);
+    /* Only jump tables in assembly, such as glibc's strcpy has, may be unaligned. */
+    if (count || (addresses[0] | addresses[1]) % 4)
+        return count;
+
+    bool same_bytes = memcmp(x, y, common) == 0, nothing_follows = true;
     uint64_t counts[2];
-    for (guint i = 0; i < 2; i++)
-        counts[i] = table_length(comparer, i, addresses[i], extents[i], same_bytes);
-    /* An address just outside a neighbour may fall inside the table, and seem to end it. */
-    guint cut = counts[1] < counts[0];
-    if (counts[cut] < counts[!cut] && counts[cut] == extents[cut] / 4)
-        counts[cut] =
-            jump_table_length(comparer->assumed->functions[cut], addresses[cut], 4 * counts[!cut]);
-    uint64_t count = counts[0];
-    if (!count || count != counts[1])
+    for (guint i = 0; i < 2; i++) {
+        counts[i] = string_table_length(binaries[i], addresses[i], extents[i], same_bytes);
+        nothing_follows &= counts[i] && image_only_zeros(binaries[i], addresses[i] + 4 * counts[i],
+                                                         extents[i] / 4 * 4 - 4 * counts[i]);
+    }
+    if (!counts[0] || counts[0] != counts[1] || (!nothing_follows && !memcmp(x, y, 4 * counts[0])))
         return false;
-    *change = CHANGE_NONE;
-    for (uint64_t i = 0; i < count && !*change; i++)
-        if (compare_targets(comparer, image_table_entry(before, addresses[0], i),
-                            image_table_entry(after, addresses[1], i), 0))
-            *change = CHANGE_DATA;
-    return true;
+    /* Other numbers that lead to the same strings are no accident, whatever follows them. */
+    *change = compare_entries(comparer, addresses, counts[0]);
+    return nothing_follows || !*change;
 }
 
 /* AArch64's tables hold one or two bytes for each case: instructions counted from a label. */
@@ -154,5 +154,7 @@ bool compare_aarch64_jump_tables(Comparer *comparer, const Reference *a, const R
         if (compare_places(comparer, case_target(tables[0], i, dispatch[0]),
                            case_target(tables[1], i, dispatch[1])))
             *change = CHANGE_DATA;
+    if (!*change)
+        comparer_followed(comparer, a->target, b->target, count * dispatch[0].width);
     return !*change || own[0]->size != own[1]->size;
 }

@@ -1,71 +1,106 @@
-/* The extents of functions from .eh_frame, which stripping leaves in place.
+/* Reads .eh_frame, which stripping leaves in place.
  * The format is in the Linux Standard Base, "Exception Frames". */
-#include "base/cursor.h"
+#include "binary/encoded.h"
+#include "binary/hash.h"
 #include "binary/load.h"
 
-#include <dwarf.h>
 #include <elfutils/libdw.h>
 
-static uint64_t read_encoded(Cursor *cursor, uint8_t encoding)
+/* What a Common Information Entry says of the Frames that name it. */
+typedef struct {
+    Dwarf_Off offset;
+    bool has_augmentation;
+    uint8_t address_encoding, table_encoding;
+    uint64_t personality, personality_slot, rules;
+} Common;
+
+static EncodedReader reader_at(const Binary *binary, const Section *section, const uint8_t *start,
+                               size_t size)
 {
-    switch (encoding & 0x0f) {
-    case DW_EH_PE_absptr:
-    case DW_EH_PE_udata8:
-    case DW_EH_PE_sdata8:
-        return cursor_u64(cursor);
-    case DW_EH_PE_udata4:
-        return cursor_u32(cursor);
-    case DW_EH_PE_sdata4:
-        return (uint64_t)(int32_t)cursor_u32(cursor);
-    default:
-        cursor->overrun = true;
-        return 0;
-    }
+    return (EncodedReader){binary, start ? section->address + (start - section->data) : 0,
+                           cursor_over(start, start ? size : 0)};
 }
 
-static uint8_t address_encoding(const Dwarf_CIE *cie)
+/* Zeros are no-operations, with which assemblers and linkers pad an entry. */
+static uint64_t hash_rules(uint64_t hash, const uint8_t *start, const uint8_t *end)
 {
-    Cursor data = cursor_over(cie->augmentation_data, cie->augmentation_data_size);
+    for (; start < end; start++)
+        hash = *start ? hash_mix(hash, *start) : hash;
+    return hash;
+}
+
+static Common read_common(const Binary *binary, const Section *section, const Dwarf_CIE *cie)
+{
+    Common common = {
+        .has_augmentation = cie->augmentation[0] == 'z',
+        .address_encoding = DW_EH_PE_absptr,
+        .table_encoding = DW_EH_PE_omit,
+        .rules = hash_rules(1, cie->initial_instructions, cie->initial_instructions_end),
+    };
+    EncodedReader data =
+        reader_at(binary, section, cie->augmentation_data, cie->augmentation_data_size);
     for (const char *letter = cie->augmentation; *letter; letter++) {
         if (*letter == 'R')
-            return cursor_u8(&data);
+            common.address_encoding = cursor_u8(&data.cursor);
         if (*letter == 'L')
-            cursor_u8(&data);
+            common.table_encoding = cursor_u8(&data.cursor);
         if (*letter == 'P')
-            read_encoded(&data, cursor_u8(&data));
+            common.personality = encoded_address(&data, cursor_u8(&data.cursor));
     }
-    return DW_EH_PE_absptr;
+    common.personality_slot = data.slot;
+    return common;
 }
 
-static void add_spans(const Section *section, const unsigned char *ident, GArray *spans)
+static void add_frame(Binary *binary, const Section *section, const Common *common,
+                      const Dwarf_FDE *fde)
+{
+    EncodedReader fields = reader_at(binary, section, fde->start, fde->end - fde->start);
+    Frame frame = {encoded_address(&fields, common->address_encoding),
+                   .personality = common->personality,
+                   .personality_slot = common->personality_slot};
+    frame.size = encoded_number(&fields, common->address_encoding);
+    if (common->has_augmentation) {
+        uint64_t size = encoded_number(&fields, DW_EH_PE_uleb128);
+        EncodedReader extra = fields;
+        frame.exception_table = size ? encoded_address(&extra, common->table_encoding) : 0;
+        cursor_bytes(&fields.cursor, size);
+    }
+    if (fields.cursor.overrun || !frame.size)
+        return;
+    frame.rules = hash_rules(common->rules, fde->start + fields.cursor.offset, fde->end);
+    g_array_append_val(binary->frames, frame);
+}
+
+static void add_frames(Binary *binary, const Section *section, const unsigned char *ident)
 {
     Elf_Data data = {.d_buf = section->data, .d_type = ELF_T_BYTE, .d_size = section->size};
     Dwarf_CFI_Entry entry, parent;
-    Dwarf_Off next, unused;
-    for (Dwarf_Off at = 0; dwarf_next_cfi(ident, &data, true, at, &next, &entry) == 0; at = next) {
-        if (dwarf_cfi_cie_p(&entry) || entry.fde.CIE_pointer >= section->size ||
-            dwarf_next_cfi(ident, &data, true, entry.fde.CIE_pointer, &unused, &parent) != 0 ||
-            !dwarf_cfi_cie_p(&parent))
+    Common common = {.offset = (Dwarf_Off)-1};
+    /* libdw moves `next` on past an entry that it cannot use, but can skip. */
+    for (Dwarf_Off at = 0, next = 0, unused;
+         at<section->size; at = next> at ? next : section->size) {
+        if (dwarf_next_cfi(ident, &data, true, at, &next, &entry) != 0 || dwarf_cfi_cie_p(&entry) ||
+            entry.fde.CIE_pointer >= section->size)
             continue;
-        uint8_t encoding = address_encoding(&parent.cie);
-        Cursor fields = cursor_over(entry.fde.start, entry.fde.end - entry.fde.start);
-        Span span = {.address = read_encoded(&fields, encoding)};
-        span.size = read_encoded(&fields, encoding);
-        if ((encoding & 0x70) == DW_EH_PE_pcrel)
-            span.address += section->address + (entry.fde.start - section->data);
-        if (!fields.overrun && span.size)
-            g_array_append_val(spans, span);
+        if (entry.fde.CIE_pointer != common.offset) {
+            if (dwarf_next_cfi(ident, &data, true, entry.fde.CIE_pointer, &unused, &parent) != 0 ||
+                !dwarf_cfi_cie_p(&parent))
+                continue;
+            common = read_common(binary, section, &parent.cie);
+            common.offset = entry.fde.CIE_pointer;
+        }
+        add_frame(binary, section, &common, &entry.fde);
     }
 }
 
-GArray *load_unwind_spans(const Loader *loader)
+void load_frames(Loader *loader)
 {
-    GArray *spans = g_array_new(false, false, sizeof(Span));
+    Binary *binary = loader->binary;
     const unsigned char *ident = (const unsigned char *)elf_getident(loader->elf, NULL);
-    for (guint i = 0; i < loader->binary->sections->len; i++) {
-        const Section *section = &g_array_index(loader->binary->sections, Section, i);
+    for (guint i = 0; i < binary->sections->len; i++) {
+        const Section *section = &g_array_index(binary->sections, Section, i);
         if (section->data && g_str_equal(section->name, ".eh_frame"))
-            add_spans(section, ident, spans);
+            add_frames(binary, section, ident);
     }
-    return spans;
+    g_array_sort(binary->frames, by_address);
 }

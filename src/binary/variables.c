@@ -80,26 +80,46 @@ static uint64_t shift_of(const Vote *vote)
     return vote->addresses[1] - vote->addresses[0];
 }
 
-/* A nameless variable whose neighbours both moved by the same distance moved by that too.
- * If it seems not to have, the instruction now uses another field or element. */
-static void find_strays(const Comparer *comparer, GHashTable *outvoted)
+/* How far the variable that has these Votes lies from where its two neighbours in one file put it;
+ * 0 if they did not move alike. */
+static uint64_t stray_distance(const Comparer *comparer, guint which, guint first, guint end)
 {
     const GArray *votes = comparer->votes;
     const Vote *all = (const Vote *)votes->data;
-    for (guint first = 0, end; first < votes->len; first = end) {
-        end = run_end(votes, first, 0);
-        if (image_symbol_around(comparer->sides[0].binary, all[first].addresses[0]) &&
-            image_symbol_around(comparer->sides[1].binary, all[first].addresses[1]))
+    Span regions[] = {region_of(comparer->sides[0].binary, all[first].addresses[0]),
+                      region_of(comparer->sides[1].binary, all[first].addresses[1])};
+    uint64_t below = regions[1].address - regions[0].address;
+    uint64_t above = below + regions[1].size - regions[0].size;
+    if (first > 0 && all[first - 1].addresses[which] >= regions[which].address)
+        below = shift_of(&all[first - 1]);
+    if (end < votes->len &&
+        all[end].addresses[which] - regions[which].address < regions[which].size)
+        above = shift_of(&all[end]);
+    uint64_t distance = shift_of(&all[(first + end) / 2]) - below;
+    return below == above ? MIN(distance, -distance) : 0;
+}
+
+/* A nameless variable whose neighbours both moved by the same distance moved by that too. If it
+ * seems not to have, the instruction now uses another field or element. One that went far may also
+ * have left a gap that padding filled, so it must be out of step at its new place as well.
+ * NEW's turn comes first, and leaves those in `misplaced`. */
+static void find_strays(const Comparer *comparer, guint which, GHashTable *misplaced,
+                        GHashTable *outvoted)
+{
+    enum { NEAR = 64 };
+    const Vote *all = (const Vote *)comparer->votes->data;
+    for (guint first = 0, end; first < comparer->votes->len; first = end) {
+        end = run_end(comparer->votes, first, which);
+        const uint64_t *addresses = all[(first + end) / 2].addresses;
+        uint64_t distance = stray_distance(comparer, which, first, end);
+        if (!distance || (image_symbol_around(comparer->sides[0].binary, addresses[0]) &&
+                          image_symbol_around(comparer->sides[1].binary, addresses[1])))
             continue;
-        Span before = region_of(comparer->sides[0].binary, all[first].addresses[0]);
-        Span after = region_of(comparer->sides[1].binary, all[first].addresses[1]);
-        uint64_t below = after.address - before.address, above = below + after.size - before.size;
-        if (first > 0 && all[first - 1].addresses[0] >= before.address)
-            below = shift_of(&all[first - 1]);
-        if (end < votes->len && all[end].addresses[0] - before.address < before.size)
-            above = shift_of(&all[end]);
-        for (guint i = first; i < end; i++)
-            if (below == above && shift_of(&all[i]) != below)
+        if (which == 1)
+            g_hash_table_add(misplaced, GSIZE_TO_POINTER(addresses[1]));
+        else if (distance <= NEAR ||
+                 g_hash_table_contains(misplaced, GSIZE_TO_POINTER(addresses[1])))
+            for (guint i = first; i < end; i++)
                 g_hash_table_add(outvoted, (void *)all[i].function);
     }
 }
@@ -107,8 +127,10 @@ static void find_strays(const Comparer *comparer, GHashTable *outvoted)
 GHashTable *comparer_outvoted(Comparer *comparer)
 {
     GHashTable *outvoted = g_hash_table_new(NULL, NULL);
-    find_splits(comparer->votes, 1, outvoted);
-    find_splits(comparer->votes, 0, outvoted);
-    find_strays(comparer, outvoted);
+    g_autoptr(GHashTable) misplaced = g_hash_table_new(NULL, NULL);
+    for (guint which = 2; which-- > 0;) {
+        find_splits(comparer->votes, which, outvoted);
+        find_strays(comparer, which, misplaced, outvoted);
+    }
     return outvoted;
 }

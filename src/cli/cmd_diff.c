@@ -105,7 +105,8 @@ const Command command_diff = {
         "Compares two ELF executables, shared libraries or object files for x86-64 or AArch64, or "
         "two jitdump files. Addresses are compared by what they point to, so each function is "
         "identical, moved, changed, added or removed. Where sameness cannot be shown, a function "
-        "counts as changed and is marked unsure.\n\n"
+        "counts as changed and is marked unsure. Initial values, constructors and the loader's "
+        "settings are compared too.\n\n"
         "A function is named by its symbol, its demangled name, FILE:NAME or 0xADDRESS.",
     .examples = "whyslower diff old/app new/app\n"
                 "whyslower diff --show parse_row old/app new/app\n"

@@ -219,6 +219,7 @@ const char *change_phrase(Change change)
         [CHANGE_NONE] = "",
         [CHANGE_UNSURE] = "unsure: it could not be shown to be the same",
         [CHANGE_COLD_PART] = "its cold part differs",
+        [CHANGE_HANDLERS] = "its exception table differs",
         [CHANGE_DATA] = "constants differ",
         [CHANGE_TARGET] = "uses another function or variable",
         [CHANGE_INSTRUCTIONS] = "instructions differ",
@@ -228,7 +229,7 @@ const char *change_phrase(Change change)
 
 json_object *document_add_function(Report *report, const FunctionPair *pair)
 {
-    static const char *const changes[] = {NULL,        "unsure",  "cold-part",
+    static const char *const changes[] = {NULL,        "unsure",  "cold-part",   "exceptions",
                                           "constants", "targets", "instructions"};
     json_object *entry = json_append_object(report->document, "functions");
     json_set_text(entry, "name", function_pair_name(pair));

@@ -29,7 +29,7 @@ static int by_interest(const void *left, const void *right)
     return (growth(a) < growth(b)) - (growth(a) > growth(b));
 }
 
-static void explain_answer(Report *report, const BinaryDiff *diff)
+static void explain_answer(Report *report, BinaryDiff *diff)
 {
     guint total = binary_diff_size(diff), unsure = 0;
     g_autoptr(GString) counts = g_string_new(NULL);
@@ -45,25 +45,33 @@ static void explain_answer(Report *report, const BinaryDiff *diff)
         if (order[i] == FUNCTION_CHANGED && unsure)
             g_string_append_printf(counts, " (%u unsure)", unsure);
     }
-    if (total == 0)
-        report_answer(report, TONE_PLAIN, "Neither file holds a function.");
-    else if (binary_diff_same_code(diff))
-        report_answer(report, TONE_GOOD, "The code is the same. Of %u function%s: %s.", total,
-                      plural(total), counts->str);
-    else if (unsure == total - binary_diff_count(diff, FUNCTION_MOVED) -
-                           binary_diff_count(diff, FUNCTION_IDENTICAL))
-        report_answer(report, TONE_WARNING, "The code may differ. Of %u function%s: %s.", total,
-                      plural(total), counts->str);
+    const GArray *data = binary_diff_data(diff);
+    guint differing = total - binary_diff_count(diff, FUNCTION_MOVED) -
+                      binary_diff_count(diff, FUNCTION_IDENTICAL);
+    bool data_differs = data->len && !g_array_index(data, Difference, 0).unsure;
+    const char *answer = differing > unsure          ? "The code differs"
+                         : differing && data_differs ? "The data differs, and the code may"
+                         : differing                 ? "The code may differ"
+                         : data_differs ? "The data differs, though no function changed"
+                         : data->len    ? "The data may differ, though no function changed"
+                                        : "The code and its data are the same";
+    json_set_text(report->document, "answer",
+                  differing > unsure || data_differs ? "different"
+                  : differing || data->len           ? "unsure"
+                                                     : "same");
+    Tone tone = differing || data->len ? TONE_WARNING : TONE_GOOD;
+    if (total)
+        report_answer(report, tone, "%s. Of %u function%s: %s.", answer, total, plural(total),
+                      counts->str);
     else
-        report_answer(report, TONE_WARNING, "The code differs. Of %u function%s: %s.", total,
-                      plural(total), counts->str);
+        report_answer(report, tone, "%s. Neither file holds a function.", answer);
 }
 
 /* A static function goes with its file, which tells it from others of that name. */
 static void add_name_cell(Table *table, const FunctionPair *pair)
 {
     const char *file = either(pair)->file;
-    g_autofree char *name = g_strdelimit(g_strdup(function_pair_name(pair)), "`", '\'');
+    g_autofree char *name = function_brief_name(function_pair_namesake(pair));
     table_cell(table, TONE_PLAIN, "`%s`%s%s", name, file ? " in " : "", file ? file : "");
 }
 
@@ -157,23 +165,6 @@ static void note_stripped(Report *report, const BinaryDiff *diff)
                         : "Both files are");
 }
 
-void explain_changed_variables(Report *report, BinaryDiff *diff)
-{
-    enum { MOST_NAMED = 5 };
-    g_autoptr(GPtrArray) names = binary_diff_changed_variables(diff);
-    g_autoptr(GString) list = g_string_new(NULL);
-    for (guint i = 0; i < names->len; i++) {
-        json_object_array_add(json_ensure_array(report->document, "variables"),
-                              json_text(names->pdata[i]));
-        if (i < MOST_NAMED)
-            g_string_append_printf(list, "%s`%s`", i ? ", " : "", (char *)names->pdata[i]);
-    }
-    if (names->len)
-        report_note(report, "The size or initial value of %u writable variable%s differs: %s%s.",
-                    names->len, plural(names->len), list->str,
-                    names->len > MOST_NAMED ? " and more" : "");
-}
-
 void explain_diff(Report *report, BinaryDiff *diff, DiffDetail detail)
 {
     g_autoptr(GPtrArray) listed = g_ptr_array_new();
@@ -188,19 +179,19 @@ void explain_diff(Report *report, BinaryDiff *diff, DiffDetail detail)
     explain_answer(report, diff);
     if (listed->len)
         list_functions(report, listed, detail.all ? G_MAXUINT : MOST_LISTED);
+    explain_data(report, diff, detail.all ? G_MAXUINT : MOST_LISTED);
 
     /* Among many changes, the code of the first few would tell nothing. */
     bool few = binary_diff_count(diff, FUNCTION_CHANGED) <= MOST_LISTED;
     for (guint i = 0; few && i < MIN(listed->len, MOST_SHOWN); i++) {
         const FunctionPair *pair = listed->pdata[i];
-        if (pair->change && pair->change != CHANGE_COLD_PART)
+        if (pair->change && pair->change != CHANGE_COLD_PART && pair->change != CHANGE_HANDLERS)
             explain_code(
                 report, diff, pair,
                 (CodeView){.max_rows = detail.whole ? 0 : ROWS_IN_SUMMARY, .whole = detail.whole});
     }
     if (binary_diff_count(diff, FUNCTION_MOVED) && (few || detail.all))
         explain_moved_loops(report, diff, detail.all ? G_MAXUINT : MOST_LOOP_ROWS);
-    explain_changed_variables(report, diff);
     note_stripped(report, diff);
 }
 

@@ -15,5 +15,8 @@ void explain_diff(Report *report, BinaryDiff *diff, DiffDetail detail);
 void explain_function_pair(Report *report, BinaryDiff *diff, const FunctionPair *pair,
                            DiffDetail detail);
 
+/* A table of the differences that belong to no function, if there are any. */
+void explain_data(Report *report, BinaryDiff *diff, guint most);
+
 /* Names the writable variables that start with another value, if there are any. */
 void explain_changed_variables(Report *report, BinaryDiff *diff);

@@ -20,7 +20,8 @@ Table *loop_table(Report *report)
 
 void loop_table_add(Table *table, const FunctionPair *pair, const Loop *before, const Loop *after)
 {
-    table_cell(table, TONE_PLAIN, "`%s+%" PRIx64 "`", function_pair_name(pair),
+    g_autofree char *name = function_brief_name(function_pair_namesake(pair));
+    table_cell(table, TONE_PLAIN, "`%s+%" PRIx64 "`", name,
                after->address - pair->sides[1]->address);
     table_cell(table, TONE_PLAIN, "%" PRIu64, after->size);
     table_cell(table, TONE_PLAIN, "%" PRIu64 " → %" PRIu64, before->address % 64,

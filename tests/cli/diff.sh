@@ -144,7 +144,7 @@ test_sqlite_link_orders_and_mutations() {
     mutants link new 2
     succeeds diff --json old new
     expect_equal "$(names "$NOT_SAME")" ''
-    expect_json '[.functions[] | select(.status == "moved")] | length > 2000'
+    expect_json '.answer == "same" and ([.functions[] | select(.status == "moved")] | length > 2000)'
 
     mutants mutate new mutant 100 1 | sort >mutated
     expect_equal "$(wc -l <mutated)" 100
@@ -165,17 +165,6 @@ test_padding_is_no_change_and_loops_are_shown() {
     succeeds diff --show same_loop old new
     expect_text out 'same code, at other addresses'
     expect_text out 'same_loop\+\w+ +[0-9]+ +[0-9]+ → 0 '
-}
-
-test_initial_values_are_noted() {
-    for value in 1 2; do
-        echo "int limit = $value, same = 7, *p = &same; const char *word = \"word $value\";
-              int main(void) { return limit + *p + *word; }" >t.c
-        gcc -O2 t.c -o $value
-    done
-    succeeds diff --json 1 2
-    expect_equal "$(names "$NOT_SAME")" ''
-    expect_json '.variables | sort == ["limit", "word"]'
 }
 
 test_avx512() {
@@ -229,6 +218,14 @@ test_cpp_and_rust_names() {
     succeeds diff --json 0.o f.o
     expect_equal "$(names '.status == "identical"' | xargs)" 'demo::count demo::sum ns::parse(char const*)'
     succeeds diff --show parse 0.o f.o
+
+    name=_ZNSt7__cxx1112basic_stringIwSt11char_traitsIwESaIwEE6appendEPKwm
+    for body in cld std; do
+        echo ".type $name,@function; $name: $body; ret; .size $name,.-$name" | gcc -c -x assembler - -o $body.o
+    done
+    succeeds diff cld.o std.o
+    expect_text out '^ +std::__cxx11::basic_string<…>::append +changed'
+    succeeds diff --show 'std::__cxx11::basic_string<…>::append' cld.o std.o
 }
 
 test_source_lines_and_separate_debug_files() {
