@@ -126,15 +126,15 @@ def rows(megabytes: int) -> Iterator[list[object]]:
         script = JSON_SCRIPT if extension == "json" else TEXT_SCRIPT
         peer = timed([sys.executable, "-c", script, path])
         path.unlink()
-        seconds = [f"{run.seconds:.2f} s" for run in (shown, exported, compared, peer)]
+        seconds = [f"{run.seconds:.3f} s" for run in (shown, exported, compared, peer)]
         yield [name, *seconds, f"{shown.peak_mib:.0f} MiB", f"{peer.peak_mib:.0f} MiB"]
 
 
 if __name__ == "__main__":
-    size_mb = trials(100)
-    print_table(
-        f"Reading a result file of {size_mb} MB",
-        ["Format", "Show", "Show and export JSON", "Compare two", "Python, means only"]
-        + ["Peak memory", "Python's"],
-        rows(size_mb),
-    )
+    for size_mb in sorted({1, trials(10), trials(100)}):
+        print_table(
+            f"Reading a result file of {size_mb} MB",
+            ["Format", "Show", "Show and export JSON", "Compare two", "Python, means only"]
+            + ["Peak memory", "Python's"],
+            rows(size_mb),
+        )

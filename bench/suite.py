@@ -11,7 +11,7 @@ from common import hyperfine, print_table, trials, whyslower, work_folder
 
 FOLDER = work_folder("suite")
 Gate = tuple[set[str], float]  # the benchmarks that were called slower, and the seconds taken
-GATE_SECONDS = 12
+GATE_SECONDS = (4, 12, 120)  # about the peer's time; a short gate; enough to end by itself
 REGRESSED = "md5sum 4"
 # Each program, its arguments, and the lines of input that take it a few milliseconds.
 PROGRAMS = [
@@ -46,8 +46,8 @@ def make_side(side: str, extra_work: float) -> dict[str, str]:
     return commands
 
 
-def our_gate(new: str) -> Gate:
-    options = ["--fail-if", "slower", "--total-time", str(GATE_SECONDS)]
+def our_gate(new: str, seconds: int) -> Gate:
+    options = ["--fail-if", "slower", "--total-time", str(seconds)]
     run = whyslower("suite", "old", new, *options, cwd=FOLDER, statuses=(0, 3))
     gated = [entry for entry in run.document["comparisons"] if not entry.get("aside")]
     return {entry["name"] for entry in gated if entry["verdict"] == "slower"}, run.seconds
@@ -81,15 +81,16 @@ def main() -> None:
     make_side("bad", 0.055)  # start-up is about a tenth of its time, so this is 5% in all
     sections = [f"[{name}]\nrun = {command}\n" for name, command in commands.items()]
     (FOLDER / "whyslower.ini").write_text("".join(sections))
-    ours = [[our_gate(side) for _ in range(trials(n))] for side, n in (("new", 20), ("bad", 5))]
+    rows = []
+    for seconds in GATE_SECONDS:
+        counts = (("new", 20), ("bad", 5)) if seconds < 60 else (("new", 2), ("bad", 1))
+        ours = [[our_gate(side, seconds) for _ in range(trials(n))] for side, n in counts]
+        rows.append(row(f"whyslower suite --total-time {seconds}", *ours))
     peers = [[peer_gate(commands, side) for _ in range(trials(3))] for side in ("new", "bad")]
     print_table(
         f"A gate of {len(commands)} benchmarks",
         ["Tool", "Gates failed, nothing changed", "One 5% regression caught", "Time for a gate"],
-        [
-            row(f"whyslower suite --total-time {GATE_SECONDS}", *ours),
-            row("hyperfine, 15 runs, and a t-test", *peers),
-        ],
+        [*rows, row("hyperfine, 15 runs, and a t-test", *peers)],
     )
 
 
