@@ -1,9 +1,10 @@
 /* What git knows of a History's commits. */
 #include "study/trend_order.h"
 
-#include "base/files.h"
 #include "run/command.h"
 #include <math.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 /* How far a commit's clock may be behind its parent's. */
 #define CLOCK_SKEW_S (30.0 * 24 * 3600)
@@ -11,17 +12,20 @@
 /* The lines that git answers to `input`, or NULL. */
 static GStrv ask_git(const char *directory, const GString *input, char *const *argv)
 {
-    g_autoptr(TempDir) folder = input->len ? temp_dir_new(NULL) : NULL;
-    g_autofree char *path = folder ? g_build_filename(folder, "input", NULL) : NULL;
+    /* In memory, since a full or missing temporary folder must not lose git's order. */
+    int fd = input->len ? memfd_create("commits", MFD_CLOEXEC) : -1;
+    if (fd < 0)
+        return NULL;
+    g_autofree char *path = g_strdup_printf("/proc/%d/fd/%d", getpid(), fd);
     /* A partial clone would otherwise ask its server about every hash that it lacks. */
     char *const env[] = {"GIT_NO_LAZY_FETCH=1", NULL};
     Launch launch = {
         .argv = argv, .env = env, .directory = directory, .input = path, .output = OUTPUT_CAPTURE};
     g_auto(LaunchResult) result = {0};
-    if (!path || !g_file_set_contents_full(path, input->str, input->len, 0, 0600, NULL) ||
-        !command_try(&launch, &result, NULL) || !launch_result_check(&result, NULL))
-        return NULL;
-    return g_strsplit(g_strchomp(result.output->str), "\n", -1);
+    bool answered = write(fd, input->str, input->len) == (ssize_t)input->len &&
+                    command_try(&launch, &result, NULL) && launch_result_check(&result, NULL);
+    close(fd);
+    return answered ? g_strsplit(g_strchomp(result.output->str), "\n", -1) : NULL;
 }
 
 /* A hash or a tag. Build numbers and other short labels must not pass for abbreviated hashes. */

@@ -151,7 +151,7 @@ test_git_gives_the_order() {
     succeeds history changes --json
     expect_json ".git_order and (.changes | length == 1 and .[0].commit == \"${hashes[6]}\")"
     mkdir elsewhere
-    succeeds history changes rows.csv --repo elsewhere --json
+    TMPDIR=/proc succeeds history changes rows.csv --repo elsewhere --json
     expect_found "[[\"b\",6,\"${hashes[6]:0:8}\"]]"
 }
 
