@@ -134,12 +134,26 @@ static Benchmark *benchmark_at(const Layout *layout, guint row, Finder *find, Me
     return find(layout->reader->set, family, side, measure);
 }
 
+/* Rows that a harness works out from the others, and that are no benchmarks: Google Benchmark's
+ * aggregates, and what JMH's profilers add. NULL for the tables of anything else. */
+static GRegex *derived_names(const CsvTable *table)
+{
+    if (csv_table_find(table, "real time") >= 0 && csv_table_find(table, "error occurred") >= 0)
+        return g_regex_new("_(mean|median|stddev|cv|BigO|RMS)$", G_REGEX_RAW, 0, NULL);
+    if (csv_table_find(table, "mode") == 1 && csv_table_find(table, "samples") == 3)
+        return g_regex_new(":", G_REGEX_RAW, 0, NULL);
+    return NULL;
+}
+
 static void read_runs(Layout *layout)
 {
     g_autoptr(GHashTable) slips = spelling_slips(layout->table, layout->name);
     layout->slips = g_hash_table_size(slips) ? slips : NULL;
+    g_autoptr(GRegex) derived = derived_names(layout->table);
     MeasureCache cache = {0};
     for (guint row = 0; row < csv_table_rows(layout->table) && !layout->reader->fault; row++) {
+        if (derived && g_regex_match(derived, name_at(layout, row), 0, NULL))
+            continue;
         Benchmark *benchmark = benchmark_at(layout, row, benchmark_set_ensure,
                                             cached_measure(layout, row, layout->value, &cache));
         add_value(layout, benchmark, row, number_at(layout, row, layout->value));
@@ -155,12 +169,23 @@ static double statistic_at(const Layout *layout, guint row, int column, const Be
     return unit ? value * measure_from_unit(unit).scale / benchmark->measure.scale : value;
 }
 
+static bool is_parameter(const CsvTable *table, guint column)
+{
+    const char *header = csv_table_header(table, column);
+    /* In BenchmarkDotNet's tables, which have a method and a job, N is no count of runs. */
+    bool sized = text_is_one_of(header, "n") && csv_table_find(table, "method") == 0 &&
+                 csv_table_find(table, "job") >= 0;
+    return sized || text_is_one_of(header, PARAMETER_HEADERS) ||
+           g_ascii_strncasecmp(header, "param", strlen("param")) == 0;
+}
+
 static void read_summaries(const Layout *layout)
 {
     const CsvTable *table = layout->table;
     int stddev = csv_table_find(table, "stddev|stdev|sd|std|standard deviation");
     int median = csv_table_find(table, "median"), min = csv_table_find(table, "min");
     int max = csv_table_find(table, "max"), count = csv_table_find(table, "runs|rounds|count|n");
+    count = count >= 0 && is_parameter(table, count) ? -1 : count;
     MeasureCache cache = {0};
     for (guint row = 0; row < csv_table_rows(table) && !layout->reader->fault; row++) {
         Benchmark *benchmark = benchmark_at(layout, row, benchmark_set_add,
@@ -173,13 +198,6 @@ static void read_summaries(const Layout *layout)
         summary.max = statistic_at(layout, row, max, benchmark);
         benchmark_set_summary(benchmark, summary);
     }
-}
-
-static bool is_parameter(const CsvTable *table, guint column)
-{
-    const char *header = csv_table_header(table, column);
-    return text_is_one_of(header, PARAMETER_HEADERS) ||
-           g_ascii_strncasecmp(header, "param", strlen("param")) == 0;
 }
 
 /* Text that differs between rows may name them. */

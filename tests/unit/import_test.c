@@ -217,6 +217,20 @@ static void test_a_failed_lnt_test_has_no_time(void)
     g_assert_cmpstr(set->commit, ==, "42");
 }
 
+static void test_harnesses_own_tables(void)
+{
+    g_autoptr(BenchmarkSet) google =
+        set_from("name,iterations,real_time,time_unit,error_occurred\n"
+                 "a,9,12,ns,\na,9,14,ns,\na_stddev,2,1,ns,\na_cv,2,0.1,,\n");
+    g_assert_cmpuint(google->benchmarks->len, ==, 1);
+    g_autoptr(BenchmarkSet) jmh =
+        set_from("Benchmark,Mode,Threads,Samples,Score,Unit\n"
+                 "a,avgt,1,5,8,ms/op\na:gc.alloc.rate,avgt,1,5,90,MB/sec\n");
+    g_assert_cmpuint(jmh->benchmarks->len, ==, 1);
+    g_autoptr(BenchmarkSet) dotnet = set_from("Method;Job;N;Mean\na;j;10;2 ns\na;j;1000;9 ns\n");
+    g_assert_cmpuint(benchmark_set_find(dotnet, "a [n=1000]", "time")->summary.count, ==, 0);
+}
+
 static void test_faults_give_a_position(void)
 {
 #define FIRST "{\"results\": [{\"command\": \"a\", \"times\": [1]},\n"
@@ -259,6 +273,7 @@ int main(int argc, char **argv)
     g_test_add_func("/import/go-lines-cut-by-output", test_go_lines_cut_by_output);
     g_test_add_func("/import/large-go-file", test_large_go_file);
     g_test_add_func("/import/a-failed-lnt-test-has-no-time", test_a_failed_lnt_test_has_no_time);
+    g_test_add_func("/import/harnesses-own-tables", test_harnesses_own_tables);
     g_test_add_func("/import/faults-give-a-position", test_faults_give_a_position);
     return g_test_run();
 }
