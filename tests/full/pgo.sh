@@ -1,5 +1,5 @@
 #!/bin/bash
-# Every cause with GCC 11, 12, 14 and 15, and profiles passed between those versions.
+# Every cause with GCC 11 to 15, and profiles passed between those versions.
 # shellcheck source=../support/harness.sh
 . "$(dirname "$0")/../support/harness.sh"
 # shellcheck source=../support/pgo_causes.sh
@@ -7,7 +7,7 @@
 
 "$ROOT/scripts/need" gcc-11 gcc-12 || exit
 compilers=(gcc-11 gcc-12)
-for version in 14 15; do
+for version in 13 14 15; do
     prefix=$("$ROOT/scripts/need-conda" "gcc_linux-64=$version") || exit
     compilers+=("$prefix/bin/x86_64-conda-linux-gnu-gcc")
 done
