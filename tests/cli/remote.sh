@@ -42,6 +42,15 @@ test_named_files_and_their_libraries_are_sent() {
     expect_far_end_clean
 }
 
+# The link leads to another file at the far end, whose current folder differs.
+test_another_version_with_the_same_time_is_replaced() {
+    mkdir other && echo ours >data && echo theirs >other/data && touch -d @1 data other/data
+    ln -s /proc/self/cwd/data link
+    succeeds compare --via 'env -C other' -r 2 --show-output "cat $PWD/link; readlink $PWD/link || true" true
+    expect_text err '^ours$'
+    reject_text err /proc/self
+}
+
 test_built_sides_are_sent() {
     make_far_end
     mkdir old new
