@@ -82,6 +82,7 @@ static bool run_command(RealSampler *sampler, Subject *subject, const Conditions
     if (conditions->capture) {
         launch.output = OUTPUT_CAPTURE;
         launch.capture_channel = true;
+        launch.start_will_do = conditions->start_will_do;
     }
     const char *command = recipe_command(subject->recipe);
     if (conditions->runner ? !conditions->runner(sampler->launcher, subject, &launch, result,

@@ -14,6 +14,7 @@ typedef struct {
     guint32 offset_seed; /* shifts the environment and the stack */
     guint32 placement;   /* a new number asks for fresh memory; 0 leaves files where they lie */
     bool capture;        /* keep standard output and the channel */
+    bool start_will_do;  /* as in Launch */
     Runner *runner;      /* or NULL */
     void *runner_data;
     Subject *const *sides; /* all sides of the pair, to tell shared files from a side's own */

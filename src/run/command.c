@@ -15,28 +15,16 @@ bool command_try(const Launch *launch, LaunchResult *result, GError **error)
     return launcher && launcher_run(launcher, launch, result, error);
 }
 
-static bool run_checked(const Launch *launch, LaunchResult *result, GError **error)
+bool command_run(const Launch *launch, GError **error)
 {
-    if (!command_try(launch, result, error))
+    g_auto(LaunchResult) result = {0};
+    if (!command_try(launch, &result, error))
         return false;
-    if (launch_result_check(result, error))
+    if (launch_result_check(&result, error))
         return true;
     g_autofree char *words = g_strjoinv(" ", (char **)launch->argv);
     g_prefix_error(error, "`%s` ", words);
     return false;
-}
-
-bool command_run(const Launch *launch, GError **error)
-{
-    g_auto(LaunchResult) result = {0};
-    return run_checked(launch, &result, error);
-}
-
-GString *command_output(char *const *argv, const char *directory, GError **error)
-{
-    Launch launch = {.argv = argv, .directory = directory, .output = OUTPUT_CAPTURE};
-    g_auto(LaunchResult) result = {0};
-    return run_checked(&launch, &result, error) ? g_steal_pointer(&result.output) : NULL;
 }
 
 static OutputMode output_mode(const char *output)

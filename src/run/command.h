@@ -10,8 +10,5 @@ bool command_try(const Launch *launch, LaunchResult *result, GError **error);
 /* Fails unless the command exits with status 0. */
 bool command_run(const Launch *launch, GError **error);
 
-/* The standard output of a command that must succeed. */
-GString *command_output(char *const *argv, const char *directory, GError **error);
-
 /* How the Subject asks to be run. Borrows from it. */
 Launch launch_for_subject(const Subject *subject);

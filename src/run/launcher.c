@@ -20,11 +20,15 @@ enum { MAX_ENVIRONMENT_OFFSET = 4096 };
 /* How long a launcher that was told to stop may stay silent before we give it up. */
 enum { STOP_PATIENCE_MS = 8000 };
 
+/* One byte less, or the terminating zero would double the buffer. */
+enum { WHOLE_CAPTURE_BYTES = (256 << 20) - 1, START_CAPTURE_BYTES = (32 << 20) - 1 };
+
 struct Launcher {
     Link link;
     pid_t pid; /* 0 if adopted */
     LaunchResult result;
     RunReply reply;
+    Room room;
     FrameType last_frame;
     pid_t held_pid;
     bool stopping, despite_interrupt;
@@ -123,7 +127,7 @@ static void take_frames(Launcher *launcher)
         else if (frame.type == FRAME_ENDED)
             launcher->link.lost = !launch_result_end(&launcher->result, &frame, &launcher->reply);
         else
-            launcher->link.lost = !launch_result_add(&launcher->result, &frame);
+            launcher->link.lost = !launch_result_add(&launcher->result, &frame, &launcher->room);
     }
 }
 
@@ -254,6 +258,7 @@ static GString *encode(const Launch *launch)
 static void expect_result(Launcher *launcher, const Launch *launch)
 {
     launch_result_clear(&launcher->result);
+    launcher->room = (Room){launch->start_will_do ? START_CAPTURE_BYTES : WHOLE_CAPTURE_BYTES};
     if (launch->output == OUTPUT_CAPTURE)
         launcher->result.output = g_string_new(NULL);
     if (launch->capture_channel)
@@ -314,9 +319,16 @@ bool launcher_ended(Launcher *launcher)
     return has_ended(launcher);
 }
 
+static bool check_captured(const Launcher *launcher, GError **error)
+{
+    return !launcher->room.overflowed || launcher->room.bytes == START_CAPTURE_BYTES ||
+           fail(error, "it printed more than the limit of 256 MiB");
+}
+
 bool launcher_finish(Launcher *launcher, LaunchResult *result, GError **error)
 {
-    bool finished = await(launcher, FRAME_ENDED, error) && check_started(launcher, error);
+    bool finished = await(launcher, FRAME_ENDED, error) && check_started(launcher, error) &&
+                    check_captured(launcher, error);
     hand_over_result(launcher, result);
     return finished;
 }

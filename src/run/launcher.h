@@ -16,10 +16,11 @@ typedef struct {
     const char *input;     /* NULL for /dev/null */
     OutputMode output;
     const char *output_path;
-    bool capture_channel;   /* collect what it writes to LAUNCH_CHANNEL_FD */
-    double timeout_s;       /* 0 for none */
-    bool held;              /* wait before exec for launcher_release(), so a profiler can attach */
-    bool keep_leftovers;    /* processes that outlive it may stay until the launcher closes */
+    bool capture_channel; /* collect what it writes to LAUNCH_CHANNEL_FD */
+    bool start_will_do;   /* keep 32 MiB of what is captured; otherwise over 256 MiB is an error */
+    double timeout_s;     /* 0 for none */
+    bool held;            /* wait before exec for launcher_release(), so a profiler can attach */
+    bool keep_leftovers;  /* processes that outlive it may stay until the launcher closes */
     bool despite_interrupt; /* for cleaning up after Ctrl-C */
     bool list_code;         /* watch which files its processes map as code */
     guint32 offset_seed;    /* if not 0, shifts the environment and the stack */
@@ -32,8 +33,8 @@ typedef struct {
     int signal; /* that killed it, or 0 */
     bool timed_out;
     bool suspended;     /* by Ctrl-Z, so its times are void */
-    GString *output;    /* with OUTPUT_CAPTURE: the first 256 MiB */
-    GString *channel;   /* with capture_channel: the first 256 MiB */
+    GString *output;    /* with OUTPUT_CAPTURE */
+    GString *channel;   /* with capture_channel */
     char *error_tail;   /* the end of its standard error */
     GStrv code_files;   /* with list_code */
     GStrv unplaced;     /* those of placed_files that stayed where they were */

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <sys/wait.h>
 
-enum { CAPTURE_LIMIT = 256 << 20, TAIL_LINES = 10, MAX_PATHS = 4096 };
+enum { TAIL_LINES = 10, MAX_PATHS = 4096 };
 
 void launch_result_clear(LaunchResult *result)
 {
@@ -17,11 +17,13 @@ void launch_result_clear(LaunchResult *result)
     *result = (LaunchResult){0};
 }
 
-static void capture(GString *text, Cursor payload)
+static void capture(GString *text, Cursor payload, Room *room)
 {
-    if (text)
-        g_string_append_len(text, (const char *)payload.data,
-                            MIN(payload.size, CAPTURE_LIMIT - text->len));
+    if (!text)
+        return;
+    size_t free_bytes = room->bytes - text->len;
+    room->overflowed |= payload.size > free_bytes;
+    g_string_append_len(text, (const char *)payload.data, MIN(payload.size, free_bytes));
 }
 
 static void add_path(GStrv *paths, Cursor payload)
@@ -34,12 +36,12 @@ static void add_path(GStrv *paths, Cursor payload)
     (*paths)[count + 1] = NULL;
 }
 
-bool launch_result_add(LaunchResult *result, Frame *frame)
+bool launch_result_add(LaunchResult *result, Frame *frame, Room *room)
 {
     if (frame->type == FRAME_OUTPUT)
-        capture(result->output, frame->payload);
+        capture(result->output, frame->payload, room);
     else if (frame->type == FRAME_CHANNEL)
-        capture(result->channel, frame->payload);
+        capture(result->channel, frame->payload, room);
     else if (frame->type == FRAME_CODE_FILE)
         add_path(&result->code_files, frame->payload);
     else if (frame->type == FRAME_UNPLACED)

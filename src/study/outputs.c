@@ -105,7 +105,7 @@ static void find_steady_difference(Outputs *outputs, LaunchResult runs[2][2])
 static bool capture_both(const Lab *lab, Subject *const subjects[2], LaunchResult runs[2],
                          GError **error)
 {
-    Conditions conditions = {.capture = true};
+    Conditions conditions = {.capture = true, .start_will_do = true};
     return lab->sampler->run(lab->sampler, subjects[0], &conditions, &runs[0], error) &&
            lab->sampler->run(lab->sampler, subjects[1], &conditions, &runs[1], error);
 }

@@ -106,4 +106,9 @@ test_floods_of_output_are_survived() {
     succeeds compare -r 1 -w 0 --output pipe 'head -c 50M /dev/zero' 'head -c 50M /dev/zero >&2'
 }
 
+test_output_that_must_be_read_whole_has_a_limit() {
+    fails_with 1 warmup 'head -c 257M /dev/zero'
+    expect_text err 'more than the limit of 256 MiB'
+}
+
 run_tests "$@"
