@@ -22,11 +22,6 @@ Binary *binary_from_code(const char *name, Arch arch, const RawCode *codes, guin
     return binary;
 }
 
-const char *binary_path(const Binary *binary)
-{
-    return binary->path;
-}
-
 Arch binary_arch(const Binary *binary)
 {
     return binary->arch;
@@ -42,26 +37,9 @@ bool binary_has_symbols(const Binary *binary)
     return binary->has_symbols;
 }
 
-guint binary_function_count(const Binary *binary)
-{
-    return binary->functions->len;
-}
-
 const Function *binary_function(const Binary *binary, guint index)
 {
     return &g_array_index(binary->functions, Function, index);
-}
-
-bool binary_address_of_offset(const Binary *binary, uint64_t offset, uint64_t *address)
-{
-    for (guint i = 0; i < binary->sections->len; i++) {
-        const Section *section = &g_array_index(binary->sections, Section, i);
-        if (section->data && offset - section->offset < section->size) {
-            *address = section->address + (offset - section->offset);
-            return true;
-        }
-    }
-    return false;
 }
 
 const Function *binary_function_at(const Binary *binary, uint64_t address)

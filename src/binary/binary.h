@@ -44,7 +44,6 @@ Binary *binary_from_code(const char *name, Arch arch, const RawCode *codes, guin
 void binary_free(Binary *binary);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Binary, binary_free)
 
-const char *binary_path(const Binary *binary);
 Arch binary_arch(const Binary *binary);
 const char *arch_name(Arch arch);
 /* Whether a full symbol table was found, in the file or apart from it. */
@@ -53,11 +52,8 @@ bool binary_has_symbols(const Binary *binary);
 /* Where else to look for debug files, before /usr/lib/debug. Ends with NULL; borrowed. */
 void binary_set_debug_folders(char *const *folders);
 
-guint binary_function_count(const Binary *binary);
 const Function *binary_function(const Binary *binary, guint index);
 
-/* The address of a byte of the file. For a sample: pc - mapping's start + mapping's offset. */
-bool binary_address_of_offset(const Binary *binary, uint64_t offset, uint64_t *address);
 /* The function that holds `address`, or NULL. */
 const Function *binary_function_at(const Binary *binary, uint64_t address);
 /* The Functions with that symbol, name (with or without parameters), FILE:NAME or 0xADDRESS. */
@@ -74,14 +70,6 @@ char *function_brief_name(const Function *function);
 
 /* Its address or, in an object file, its offset in its section. */
 uint64_t function_shown_address(const Function *function);
-
-/* The Functions of the same file that it calls or jumps to directly, each once. */
-GPtrArray *function_callees(const Function *function);
-/* The names, as function_name() gives them, of all functions inlined into it. Empty without DWARF.
- * The array owns its strings. */
-GPtrArray *function_inlined(const Function *function);
-/* The same for one instruction, innermost first. */
-GPtrArray *binary_inlined_at(Binary *binary, uint64_t address);
 
 /* False without DWARF. `path` lives as long as the Binary. */
 bool binary_source_line(Binary *binary, uint64_t address, const char **path, int *line);

@@ -1,16 +1,27 @@
 #include "binary/code.h"
 
-Code *code_new(const Function *function)
+Code *code_new_empty(FormCache *forms)
 {
     Code *code = g_new0(Code, 1);
     code->instructions = g_array_new(false, false, sizeof(Instruction));
     code->shape = g_byte_array_new();
     code->references = g_array_new(false, false, sizeof(Reference));
     code->paddings = g_array_new(false, false, sizeof(Padding));
-    if (function)
-        code_decode(code, function);
-    else
-        code->forms = x86_cache_new();
+    code->forms = forms;
+    return code;
+}
+
+Code *code_new(const Function *function)
+{
+    Binary *binary = function->binary;
+    if (!binary->forms)
+        binary->forms = x86_cache_new();
+    Code *code = code_new_empty(binary->forms);
+    code_decode(code, function);
+    /* Decoding reserves room for the worst case. */
+    g_autoptr(GArray) roomy = code->instructions;
+    code->instructions = g_array_sized_new(false, false, sizeof(Instruction), roomy->len);
+    g_array_append_vals(code->instructions, roomy->data, roomy->len);
     return code;
 }
 
@@ -22,7 +33,6 @@ void code_free(Code *code)
     g_byte_array_unref(code->shape);
     g_array_unref(code->references);
     g_array_unref(code->paddings);
-    g_free(code->forms);
     g_free(code);
 }
 
@@ -150,18 +160,4 @@ uint64_t code_follow_stub(const Binary *binary, uint64_t address)
                                                 : aarch64_stub_slot(binary, address);
     const Pointer *pointer = image_pointer_in(binary, slot, 1);
     return pointer ? pointer->target : address;
-}
-
-GPtrArray *function_callees(const Function *function)
-{
-    g_autoptr(Code) code = code_new(function);
-    GPtrArray *callees = g_ptr_array_new();
-    for (guint i = 0; i < code->references->len; i++) {
-        const Reference *reference = &g_array_index(code->references, Reference, i);
-        const Function *callee = binary_function_at(function->binary, reference->target);
-        if (reference->kind == REFERENCE_BRANCH && callee && callee != function &&
-            !g_ptr_array_find(callees, callee, NULL))
-            g_ptr_array_add(callees, (void *)callee);
-    }
-    return callees;
 }

@@ -40,20 +40,20 @@ typedef struct {
     bool aligns; /* it looks like an assembler's padding */
 } Padding;
 
-typedef struct FormCache FormCache;
-
 typedef struct {
     const Function *function;
     GArray *instructions; /* without the padding */
     GByteArray *shape;    /* their bytes with addresses blanked, and inner targets as positions */
     GArray *references;   /* what was blanked, in order */
     GArray *paddings;
-    FormCache *forms; /* of a Code that is used again and again */
+    FormCache *forms; /* borrowed */
     bool undecoded;   /* some bytes were no known instruction */
 } Code;
 
-/* `function` may be NULL, for a Code that code_decode() fills again and again. */
+/* Shares its Binary's FormCache, and so is for one thread at a time. */
 Code *code_new(const Function *function);
+/* For code_decode() to fill again and again. */
+Code *code_new_empty(FormCache *forms);
 void code_decode(Code *code, const Function *function);
 void code_free(Code *code);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Code, code_free)

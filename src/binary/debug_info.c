@@ -1,6 +1,5 @@
-/* Source lines and inlined functions, from DWARF. It is read only when asked for. */
+/* Source lines, from DWARF. It is read only when asked for. */
 #include "binary/debug.h"
-#include "binary/names.h"
 
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
@@ -93,62 +92,4 @@ bool binary_source_line(Binary *binary, uint64_t address, const char **path, int
     g_autofree char *full = g_build_filename(folder && *file != '/' ? folder : "", file, NULL);
     *path = g_string_chunk_insert_const(binary->strings, full);
     return true;
-}
-
-static void add_name(GPtrArray *names, Dwarf_Die *call)
-{
-    Dwarf_Attribute attribute;
-    const char *symbol =
-        dwarf_formstring(dwarf_attr_integrate(call, DW_AT_linkage_name, &attribute));
-    if (!symbol && !(symbol = dwarf_diename(call)))
-        return;
-    g_autofree char *name = symbol_display_name(symbol, true);
-    if (!g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
-        g_ptr_array_add(names, g_steal_pointer(&name));
-}
-
-static bool overlaps(Dwarf_Die *scope, Span span)
-{
-    Dwarf_Addr base, start, end;
-    for (ptrdiff_t at = 0; (at = dwarf_ranges(scope, at, &base, &start, &end)) > 0;)
-        if (start < span.address + span.size && span.address < end)
-            return true;
-    return false;
-}
-
-static void collect_inlined(Dwarf_Die *scope, Span span, guint depth, GPtrArray *names)
-{
-    enum { DEEPEST = 256 };
-    Dwarf_Die child;
-    if (depth > DEEPEST || dwarf_child(scope, &child) != 0)
-        return;
-    do {
-        int tag = dwarf_tag(&child);
-        bool encloses = tag == DW_TAG_namespace || tag == DW_TAG_structure_type ||
-                        tag == DW_TAG_class_type || tag == DW_TAG_subprogram;
-        bool inside = overlaps(&child, span);
-        if (encloses || inside)
-            collect_inlined(&child, span, depth + 1, names);
-        if (inside && tag == DW_TAG_inlined_subroutine)
-            add_name(names, &child);
-    } while (dwarf_siblingof(&child, &child) == 0);
-}
-
-static GPtrArray *inlined_in(Binary *binary, Span span)
-{
-    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
-    Dwarf_Die *unit = unit_at(binary, &span.address);
-    if (unit)
-        collect_inlined(unit, span, 0, names);
-    return names;
-}
-
-GPtrArray *function_inlined(const Function *function)
-{
-    return inlined_in(function->binary, (Span){function->address, function->size});
-}
-
-GPtrArray *binary_inlined_at(Binary *binary, uint64_t address)
-{
-    return inlined_in(binary, (Span){address, 1});
 }

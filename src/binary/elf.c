@@ -104,6 +104,20 @@ static bool marks_rust_or_go(Elf_Scn *section, const char *name)
            (comment && comment->d_buf && memmem(comment->d_buf, comment->d_size, "rustc", 5));
 }
 
+/* Before anything is read. The limits keep a Side's indexes within 32 bits. */
+static bool check_size(Elf *elf, const char *path, GError **error)
+{
+    enum { MOST_CODE_MIB = 512, MOST_DATA_MIB = 2048 };
+    uint64_t sizes[2] = {0};
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
+        if (gelf_getshdr(section, &header) && header.sh_flags & SHF_ALLOC && header.sh_type != SHT_NOBITS)
+            sizes[!(header.sh_flags & SHF_EXECINSTR)] += header.sh_size % TLS_SIZE;
+    if (sizes[0] >> 20 >= MOST_CODE_MIB || sizes[1] >> 20 >= MOST_DATA_MIB)
+        return fail(error, "%s is too large: the limits are %d MiB of code and %d MiB of data", path, MOST_CODE_MIB, MOST_DATA_MIB);
+    return true;
+}
+
 static bool load_sections(Loader *loader, Source *source, GError **error)
 {
     Binary *binary = loader->binary;
@@ -199,7 +213,7 @@ static Binary *load(Elf *elf, const char *path, Source source, GError **error)
     loader.section_addresses = addresses;
     source.unread = source.size;
     load_tls_layout(&loader);
-    if (!load_sections(&loader, &source, error))
+    if (!check_size(elf, path, error) || !load_sections(&loader, &source, error))
         return NULL;
 
     g_autoptr(Elf) debug_file = source.memory ? NULL : debug_file_find(binary, elf);

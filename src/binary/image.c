@@ -36,6 +36,7 @@ void binary_free(Binary *binary)
     g_ptr_array_unref(binary->buffers);
     g_string_chunk_free(binary->strings);
     g_hash_table_unref(binary->names);
+    g_free(binary->forms);
     g_free(binary->debug_path);
     g_free(binary->path);
     g_free(binary);

@@ -53,6 +53,7 @@ typedef struct {
 } Frame;
 
 typedef struct DebugInfo DebugInfo;
+typedef struct FormCache FormCache;
 
 struct Binary {
     char *path;
@@ -74,6 +75,7 @@ struct Binary {
     GHashTable *names; /* Function to its display name */
     char *debug_path;  /* the file that has its DWARF, or NULL */
     DebugInfo *debug;
+    FormCache *forms;
 };
 
 typedef struct {

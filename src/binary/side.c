@@ -33,7 +33,8 @@ void side_clear(Side *side)
 static void *scan(void *data)
 {
     Side *side = data;
-    g_autoptr(Code) code = code_new(NULL);
+    g_autofree FormCache *forms = x86_cache_new();
+    g_autoptr(Code) code = code_new_empty(forms);
     side->shapes = g_new(Shape, side->binary->functions->len + 1);
     for (guint i = 0; i < side->binary->functions->len; i++) {
         code_decode(code, binary_function(side->binary, i));
