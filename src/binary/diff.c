@@ -20,27 +20,35 @@ static bool same_section(const Section *a, const Section *b)
     return a->data && b->data ? memcmp(a->data, b->data, a->size) == 0 : a->data == b->data;
 }
 
+/* Stripping changes how code is divided, so a function may lie within one of the other's. */
+static bool has_all_functions(const Binary *whole, const Binary *parts)
+{
+    for (guint i = 0; i < parts->functions->len; i++) {
+        const Function *part = binary_function(parts, i),
+                       *holder = binary_function_at(whole, part->address);
+        if (!holder ||
+            (part->symbol && holder->symbol && whole->has_symbols == parts->has_symbols &&
+             !g_str_equal(part->symbol, holder->symbol)))
+            return false;
+    }
+    return true;
+}
+
 /* Copies of one program need no decoding. */
 static bool same_image(const Binary *a, const Binary *b)
 {
     if (a == b)
         return true;
     if (a->is_raw || a->is_object || b->is_object || a->sections->len != b->sections->len ||
-        a->functions->len != b->functions->len || a->entry != b->entry)
+        a->entry != b->entry)
         return false;
-    for (guint i = 0; i < a->functions->len; i++) {
-        const Function *x = binary_function(a, i), *y = binary_function(b, i);
-        if (x->address != y->address || x->size != y->size ||
-            (x->symbol && y->symbol && !g_str_equal(x->symbol, y->symbol)))
-            return false;
-    }
     for (guint i = 0; i < a->sections->len; i++) {
         const Section *x = &g_array_index(a->sections, Section, i);
         if (!g_str_has_prefix(x->name, ".note") &&
             !same_section(x, &g_array_index(b->sections, Section, i)))
             return false;
     }
-    return true;
+    return has_all_functions(a, b) && has_all_functions(b, a);
 }
 
 static FunctionPair judge_pair(Comparer *comparer, const Function *before, const Function *after)
@@ -142,11 +150,20 @@ static void compare_all(BinaryDiff *diff)
 static void pair_copies(BinaryDiff *diff)
 {
     Side *sides = diff->comparer.sides;
-    for (guint i = 0; i < sides[0].binary->functions->len; i++) {
-        sides[0].partners[i] = binary_function(sides[1].binary, i);
-        sides[1].partners[i] = binary_function(sides[0].binary, i);
-        add_pair(diff, (FunctionPair){{sides[1].partners[i], sides[0].partners[i]}});
+    for (guint which = 0; which < 2; which++) {
+        const Binary *other = sides[!which].binary;
+        for (guint i = 0; i < sides[which].binary->functions->len; i++) {
+            const Function *function = binary_function(sides[which].binary, i);
+            sides[which].partners[i] =
+                other == function->binary ? function : binary_function_at(other, function->address);
+        }
     }
+    for (guint i = 0; i < sides[1].binary->functions->len; i++)
+        add_pair(diff, (FunctionPair){{sides[1].partners[i], binary_function(sides[1].binary, i)}});
+    for (guint i = 0; i < sides[0].binary->functions->len; i++)
+        if (sides[1].partners[sides[0].partners[i]->index]->index != i)
+            add_pair(diff,
+                     (FunctionPair){{binary_function(sides[0].binary, i), sides[0].partners[i]}});
 }
 
 BinaryDiff *binary_diff_new(Binary *before, Binary *after, GError **error)

@@ -111,10 +111,12 @@ static bool check_size(Elf *elf, const char *path, GError **error)
     uint64_t sizes[2] = {0};
     GElf_Shdr header;
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
-        if (gelf_getshdr(section, &header) && header.sh_flags & SHF_ALLOC && header.sh_type != SHT_NOBITS)
+        if (gelf_getshdr(section, &header) && header.sh_flags & SHF_ALLOC &&
+            header.sh_type != SHT_NOBITS)
             sizes[!(header.sh_flags & SHF_EXECINSTR)] += header.sh_size % TLS_SIZE;
     if (sizes[0] >> 20 >= MOST_CODE_MIB || sizes[1] >> 20 >= MOST_DATA_MIB)
-        return fail(error, "%s is too large: the limits are %d MiB of code and %d MiB of data", path, MOST_CODE_MIB, MOST_DATA_MIB);
+        return fail(error, "%s is too large: the limits are %d MiB of code and %d MiB of data",
+                    path, MOST_CODE_MIB, MOST_DATA_MIB);
     return true;
 }
 

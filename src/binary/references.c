@@ -148,7 +148,12 @@ static Change compare_derived(Comparer *comparer, const Reference *a, const Refe
     const Symbol *x = image_symbol_around(before, a->target);
     const Symbol *y = image_symbol_around(after, b->target);
     bool past_the_end = !a->size && (x || y) && !(x && y && x->key == y->key);
-    return past_the_end ? CHANGE_NONE : compare_constants(comparer, a->target, b->target, a->size);
+    Change change =
+        past_the_end ? CHANGE_NONE : compare_constants(comparer, a->target, b->target, a->size);
+    /* A pointer that starts at the end of an array may have stepped back before it is used. */
+    const Symbol *array = image_symbol_around(before, a->target - 1);
+    bool ends_one = array && array != x && !(x && y && x->key == y->key);
+    return ends_one ? MIN(change, CHANGE_UNSURE) : change;
 }
 
 static Change compare_by_kind(Comparer *comparer, const Reference *a, const Reference *b)

@@ -68,6 +68,18 @@ test_stripped_files_work_from_unwind_tables() {
     expect_json '.notes[0] | test("stripped")'
 }
 
+test_stripping_changes_nothing() {
+    gcc -O2 "$DATA/ballast.c" "$DATA/cases.c" -o old
+    gcc -O2 "$DATA/cases.c" "$DATA/ballast.c" -s -o reordered
+    gcc -O2 -static "$DATA/ballast.c" -o static
+    strip static -o stripped
+    for files in 'static stripped' 'stripped static' 'old reordered'; do
+        # shellcheck disable=SC2086 # two words
+        succeeds diff --json $files
+        expect_json '.answer == "same"'
+    done
+}
+
 test_a_stripped_table_goes_on_past_an_entry_that_is_read_directly() {
     echo 'extern const char map[]; int any(int i) { return map[i]; } int some(void) { return map[2] + map[4]; }
           int main(void) { return 0; }' >users.c
