@@ -64,6 +64,16 @@ bool file_starts_with(const char *path, const char *magic)
     return complete && memcmp(start, magic, size) == 0;
 }
 
+bool disk_has_room(const char *folder)
+{
+    static char probe[1 << 16];
+    g_autofree char *path = g_build_filename(folder, ".room", NULL);
+    bool written =
+        g_file_set_contents_full(path, probe, sizeof probe, G_FILE_SET_CONTENTS_NONE, 0600, NULL);
+    unlink(path);
+    return written;
+}
+
 bool disk_has(const char *folder, const char *name)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);

@@ -24,6 +24,9 @@ bool disk_link(const char *from, const char *to, GError **error);
 /* `magic` has at most 16 bytes. */
 bool file_starts_with(const char *path, const char *magic);
 
+/* Tries, since that is the only test that also holds for quotas. */
+bool disk_has_room(const char *folder);
+
 bool disk_has(const char *folder, const char *name);
 void disk_remove(const char *folder, const char *name);
 

@@ -54,8 +54,9 @@ static char *verify(const char *directory, const char *name)
 
 char *git_resolve(const char *directory, const char *revision, GError **error)
 {
-    /* In two steps, since a suffix would become part of a search such as ":/fix". */
-    g_autofree char *object = verify(directory, revision);
+    /* A suffix would become part of a search such as ":/fix". */
+    g_autofree char *object =
+        strchr(revision, ':') ? verify(directory, revision) : g_strdup(revision);
     g_autofree char *peeled = object ? g_strconcat(object, "^{commit}", NULL) : NULL;
     char *commit = peeled && *peeled != '^' ? verify(directory, peeled) : NULL;
     if (commit)

@@ -118,5 +118,10 @@ bool revision_copy(const char *root, const char *commit, const char *copy, GPtrA
     tree_remove(lock);
     tree_remove(index);
     Export export = {git_dir, (char *)root, (char *)copy, commit, index, absent};
-    return git_dir && export_tree(&export, error);
+    if (git_dir && export_tree(&export, error))
+        return true;
+    /* Git does not say why it cannot write. */
+    g_prefix_error(error, "cannot copy %.12s to %s%s: ", commit, copy,
+                   disk_has_room(copy) ? "" : ", whose disk is full");
+    return false;
 }

@@ -34,8 +34,8 @@ static bool is_compiled(const char *start, size_t size)
                          memcmp(start, "!<arch>", 7) == 0 || memcmp(start, "!<thin>", 7) == 0);
 }
 
-/* Hashes a file and, with `to`, copies it. Compiled files are made to look older than any source,
- * so that make rebuilds those that it has a rule for. */
+/* With `digest` hashes a file, and with `to` copies it. Compiled files are made to look older than
+ * any source, so that make rebuilds those that it has a rule for. */
 static bool take_file(const char *from, const struct stat *status, const char *to,
                       GChecksum *digest, GError **error)
 {
@@ -50,7 +50,8 @@ static bool take_file(const char *from, const struct stat *status, const char *t
     for (size_t size, total = 0; (size = fread(chunk, 1, sizeof chunk, in)) > 0; total += size) {
         if (total == 0 && is_compiled(chunk, size))
             times[1] = (struct timespec){.tv_sec = 1000000000};
-        g_checksum_update(digest, (guchar *)chunk, size);
+        if (digest)
+            g_checksum_update(digest, (guchar *)chunk, size);
         if (out && fwrite(chunk, 1, size, out) != size)
             return fail_errno(error, "cannot write %s", to);
     }
@@ -62,7 +63,8 @@ static bool take_file(const char *from, const struct stat *status, const char *t
            fail_errno(error, "cannot write %s", to);
 }
 
-static bool take_entry(const char *from, const char *to, GChecksum *digest, GError **error)
+static bool take_entry(const char *from, const char *to, bool hashed, GChecksum *digest,
+                       GError **error)
 {
     struct stat status;
     if (lstat(from, &status) != 0)
@@ -74,13 +76,14 @@ static bool take_entry(const char *from, const char *to, GChecksum *digest, GErr
         g_strdup_printf("%o %lld", status.st_mode & (S_IFMT | S_IXUSR), (long long)status.st_size);
     digest_add(digest, facts);
     if (!S_ISLNK(status.st_mode))
-        return take_file(from, &status, to, digest, error);
+        return take_file(from, &status, to, hashed ? digest : NULL, error);
     g_autofree char *target = g_file_read_link(from, error);
     digest_add(digest, target);
     return target && (!to || symlink(target, to) == 0 || fail_errno(error, "cannot make %s", to));
 }
 
-/* The digest of a directory's files, which are also copied if `copy` is given. */
+/* The digest of a directory's files, which are also copied if `copy` is given. Once they are kept
+ * they cannot change, and it leaves out their content. */
 static char *take_files(const Source *source, const char *copy, GError **error)
 {
     g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA1);
@@ -93,7 +96,7 @@ static char *take_files(const Source *source, const char *copy, GError **error)
             progress_show("%s %s: file %u of %u", copy ? "Copying" : "Reading", source->root, i + 1,
                           source->files->len);
         digest_add(digest, name);
-        if (!interrupt_check(error) || !take_entry(from, to, digest, error))
+        if (!interrupt_check(error) || !take_entry(from, to, !source->kept, digest, error))
             return NULL;
     }
     return g_strdup(g_checksum_get_string(digest));
@@ -112,12 +115,23 @@ static bool locate(const char *folder, char **root, char **prefix)
     return true;
 }
 
+/* The same for the current folder, asking git only once. */
+static bool locate_current(char **root, char **prefix)
+{
+    static char *known_root, *known_prefix;
+    if (!known_root && !locate(NULL, &known_root, &known_prefix))
+        return false;
+    *root = g_strdup(known_root);
+    *prefix = g_strdup(known_prefix);
+    return true;
+}
+
 /* A directory stands where we stand in a revision if it is the same part of a checkout. Then the
  * whole checkout is copied, as it is for the revision. */
 static bool mirrors_current_folder(const char *folder, Source *source)
 {
     g_autofree char *root = NULL, *prefix = NULL, *our_root = NULL, *our_prefix = NULL;
-    if (!locate(folder, &root, &prefix) || !*prefix || !locate(NULL, &our_root, &our_prefix) ||
+    if (!locate(folder, &root, &prefix) || !*prefix || !locate_current(&our_root, &our_prefix) ||
         !g_str_equal(prefix, our_prefix))
         return false;
     g_autofree char *tracked = git_output(folder, NULL, "ls-files", NULL);
@@ -152,7 +166,7 @@ static bool open_revision(Source *source, const char *side, GError **error)
     source->commit = git_resolve(NULL, side, error);
     if (!source->commit)
         return refuse_side(error);
-    if (!locate(NULL, &source->root, &source->prefix)) {
+    if (!locate_current(&source->root, &source->prefix)) {
         source->root = g_get_current_dir(); /* a bare repository */
         source->prefix = g_strdup("");
     }
@@ -203,7 +217,7 @@ static bool copy_directory(const Source *source, const char *copy, GError **erro
     /* In a checkout, a side should build as its revisions do. */
     if (digest && !locate(source->root, &root, &prefix))
         disk_walk(source->kept ? source->kept : source->root, copy_empty_folder, (char *)copy);
-    return digest && (g_str_equal(digest, source->digest) ||
+    return digest && (source->kept || g_str_equal(digest, source->digest) ||
                       fail(error, "the files in %s changed while they were being copied; try again",
                            source->root));
 }

@@ -168,10 +168,7 @@ static bool refuse_failure(const WrappedBuild *build, int status, GError **error
     g_autofree char *tail = log_tail(build->log, TAIL_LINES);
     g_autoptr(GString) indented = g_string_new(tail);
     g_string_replace(indented, "\n", "\n    ", 0);
-    static const char probe[1 << 16];
-    bool has_room =
-        write_in(build->folder, WRAP_TEMPORARY "/room", probe, sizeof probe, 0600, NULL) &&
-        !strstr(tail, g_strerror(ENOSPC));
+    bool has_room = disk_has_room(build->folder) && !strstr(tail, g_strerror(ENOSPC));
     g_set_error(error, has_room ? BUILD_ERROR : WS_ERROR, WS_ERROR_FAILED,
                 "%s failed with status %d%s%s%s\nThe whole log is in %s", build->title, status,
                 has_room ? "" : " on a full disk",

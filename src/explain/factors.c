@@ -57,7 +57,7 @@ static void explain_none_found(Report *report, const FactorSearch *search)
     guint tried = count_screened(search);
     g_autofree char *scope =
         tried < search->combinations
-            ? g_strdup_printf("%u combinations tried, of %.0f; they hold every pair of values",
+            ? g_strdup_printf("%u combinations tried, of %.6g; they hold every pair of values",
                               tried, search->combinations)
             : g_strdup_printf("%u combinations", tried);
     report_answer(report, TONE_PLAIN, "NEW was not found to be slower in any of the %s.", scope);
