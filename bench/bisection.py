@@ -46,14 +46,14 @@ def rounds_for_30_ms() -> int:
     return 20 * max(1, round(10 * 0.030 / seconds))
 
 
-def make_repository(seed: int, rounds: int) -> tuple[Path, str]:
+def make_repository(seed: int, rounds: int, commits: int) -> tuple[Path, str]:
     """One commit adds 5% more work. Ten others, in three runs and away from it, do not build."""
     rng = random.Random(seed)
-    culprit = rng.randrange(1, COMMITS)
-    broken = {start + i for size in (5, 3, 2) for start in [rng.randrange(1, COMMITS - 6)]
+    culprit = rng.randrange(1, commits)
+    broken = {start + i for size in (5, 3, 2) for start in [rng.randrange(1, commits - 6)]
               for i in range(size)} - {culprit - 1, culprit}
     stream = ""
-    for n in range(COMMITS):
+    for n in range(commits):
         work = "oops" if n in broken else str(rounds * 21 // 20 if n >= culprit else rounds)
         source = PROGRAM % (1000 + n, work)
         stream += (f"commit refs/heads/main\ncommitter Bench <bench@example.invalid> {n + 1} +0000\n"
@@ -64,7 +64,8 @@ def make_repository(seed: int, rounds: int) -> tuple[Path, str]:
     git(folder.parent, "init", "-q", "-b", "main", folder.name)
     subprocess.run(["git", "fast-import", "--quiet"], cwd=folder, input=stream, text=True, check=True)
     git(folder, "reset", "-q", "--hard")
-    return folder, git(folder, "rev-parse", f"main~{COMMITS - 1 - culprit}")
+    git(folder, "tag", "good", f"main~{commits - 1}")
+    return folder, git(folder, "rev-parse", f"main~{commits - 1 - culprit}")
 
 
 def with_whyslower(folder: Path, culprit: str) -> tuple[bool, float]:
@@ -72,12 +73,12 @@ def with_whyslower(folder: Path, culprit: str) -> tuple[bool, float]:
     shutil.rmtree(cache, ignore_errors=True)
     os.environ["XDG_CACHE_HOME"] = str(cache)
     run = whyslower("bisect", "--no-explain", "--build", BUILD, "--run", "./bench",
-                    f"main~{COMMITS - 1}", "main", cwd=folder)
+                    "good..main", cwd=folder)
     return [found["commit"] for found in run.document["culprits"]] == [culprit], run.seconds
 
 
 def with_git_bisect(folder: Path, culprit: str) -> tuple[bool, float]:
-    good, seconds, means = f"main~{COMMITS - 1}", 0.0, []
+    good, seconds, means = "good", 0.0, []
     for end in (good, "main"):
         seconds += timed(["sh", "-c", f"git checkout -q {end} && {BUILD}"], folder).seconds
         run = hyperfine("./bench", cwd=folder)
@@ -91,11 +92,14 @@ def with_git_bisect(folder: Path, culprit: str) -> tuple[bool, float]:
 
 def real_rows() -> Iterator[list[object]]:
     rounds = rounds_for_30_ms()
-    for name, tool, count in (("whyslower bisect --no-explain", with_whyslower, trials(20)),
-                              ("git bisect run, hyperfine", with_git_bisect, trials(3))):
-        outcomes = [tool(*make_repository(seed, rounds)) for seed in range(count)]
+    ours, peer = "whyslower bisect --no-explain", "git bisect run, hyperfine"
+    for name, tool, commits, count in ((ours, with_whyslower, COMMITS, trials(20)),
+                                       (peer, with_git_bisect, COMMITS, trials(3)),
+                                       (ours, with_whyslower, 10 * COMMITS, trials(5)),
+                                       (peer, with_git_bisect, 10 * COMMITS, trials(1))):
+        outcomes = [tool(*make_repository(seed, rounds, commits)) for seed in range(count)]
         seconds = [outcome[1] for outcome in outcomes]
-        yield [name, f"{sum(outcome[0] for outcome in outcomes)} of {count}",
+        yield [name, commits, f"{sum(outcome[0] for outcome in outcomes)} of {count}",
                f"{statistics.median(seconds):.1f} s", f"{max(seconds):.1f} s"]
 
 
@@ -106,8 +110,8 @@ def main() -> None:
     print_table("Bisect in simulation: one 5% step in 1,000 commits",
                 ["Case", "Searches", "Commits named", "Right", "Stated probability", "Builds",
                  "Pairs"], (line.split("|") for line in simulated.output.splitlines()))
-    print_table(f"Bisect: {COMMITS} commits of a 30 ms program, 5% more work, broken builds",
-                ["Tool", "Right", "Median time", "Longest"], real_rows())
+    print_table("Bisect: a 30 ms program, 5% more work, broken builds",
+                ["Tool", "Commits", "Right", "Median time", "Longest"], real_rows())
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ int main(int argc, char **argv)
 {
     static int values[2000];
     int mask = atoi(argv[2]), on = 0;
-    for (int i = 3; i < argc; i++)
+    for (int i = 3; i < argc && i < 9; i++)
         on |= atoi(argv[i]) << (i - 3);
     double rounds = atoi(argv[1]) * (on & 32 ? 1.1 : 1) * (mask && (on & mask) == mask ? 1.05 : 1);
     unsigned state = 1;
@@ -39,11 +39,13 @@ def summary(name: str, outcomes: list[tuple[bool, Timed]]) -> list[object]:
             f"{statistics.median(seconds):.1f} s", f"{max(seconds):.1f} s"]
 
 
-def two_of_six(folder: Path, rounds: int, seed: int) -> tuple[bool, Timed]:
+def two_of(count: int, folder: Path, rounds: int, seed: int) -> tuple[bool, Timed]:
+    """Factors beyond the first six change nothing."""
     needed = sorted(random.Random(seed).sample(NAMES, 2))
     mask = sum(1 << NAMES.index(name) for name in needed)
-    settings = " ".join("{%s}" % name for name in NAMES)
-    run = whyslower("factors", *(word for name in NAMES for word in ("-L", name, "0,1")),
+    names = [*NAMES, *(f"x{i}" for i in range(count - len(NAMES)))]
+    settings = " ".join("{%s}" % name for name in names)
+    run = whyslower("factors", *(word for name in names for word in ("-L", name, "0,1")),
                     f"./program {rounds} 0 {settings}", f"./program {rounds} {mask} {settings}",
                     cwd=folder)
     return run.document["factors"]["needed"] == needed, run
@@ -64,7 +66,9 @@ def rows() -> Iterator[list[object]]:
     median = hyperfine("-N", "-r", "10", "./program 200 0", cwd=folder).document["results"][0]["median"]
     rounds = round(200 * 0.020 / median)
     yield summary("whyslower: two of six factors, 5% on 20 ms",
-                  [two_of_six(folder, rounds, seed) for seed in range(trials(10))])
+                  [two_of(6, folder, rounds, seed) for seed in range(trials(10))])
+    yield summary("whyslower: two of sixty factors",
+                  [two_of(60, folder, rounds, seed) for seed in range(trials(3))])
     one = hyperfine(f"./program {rounds} 0", f"./program {rounds} 3 1 1", cwd=folder).seconds
     yield ["hyperfine -L: all 64 combinations (64 times one that was timed)", "no verdict",
            f"{64 * one:.0f} s", ""]

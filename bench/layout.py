@@ -59,8 +59,9 @@ def peer(program: Program, old: Path, new: Path) -> str:
     return f"{after / before - 1:+.1%} in {run.seconds:.1f} s, no cause"
 
 
-def row(program: Program, edit: str, truth: str, old: Path, new: Path) -> list[object]:
-    runs = [whyslower("--build", program.build, *RUN, old, new) for _ in range(trials(10))]
+def row(program: Program, edit: str, truth: str, old: Path, new: Path,
+        count: int = 10) -> list[object]:
+    runs = [whyslower("--build", program.build, *RUN, old, new) for _ in range(trials(count))]
     answers = Counter(answer(run.document) for run in runs)
     change = median(run.document["comparisons"][0]["ratio"] for run in runs) - 1
     seconds = [run.seconds for run in runs]
@@ -85,6 +86,8 @@ def rows() -> Iterator[list[object]]:
         old = program.side(best, ROUNDS)
         yield row(program, "padding only", "layout", old, program.side(worst, ROUNDS))
         yield row(program, "5% more work", "code", old, program.side(best, ROUNDS + 5))
+    yield row(program, "5% more of ten times the work", "code", program.side(best, 10 * ROUNDS),
+              program.side(best, 10 * ROUNDS + 50), 2)
 
 
 if __name__ == "__main__":

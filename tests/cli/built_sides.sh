@@ -236,6 +236,17 @@ test_a_killed_build_is_not_reused_and_instances_do_not_collide() {
     wait $!
 }
 
+test_what_a_kill_leaves_is_removed() {
+    printing_project
+    export XDG_CACHE_HOME=$PWD.cache
+    # shellcheck disable=SC2016 # for the inner shells
+    expect_status 137 bash -c 'VICTIM=$$ exec "$@"' - "$WHYSLOWER" compare --run true one two \
+        --build 'touch half-made; kill -9 $VICTIM; sleep 60'
+    flock "$XDG_CACHE_HOME"/whyslower/builds/*/build.log true
+    succeeds compare -r 1 --build true --run true one one
+    expect_equal "$(find "$XDG_CACHE_HOME" -name half-made)" ''
+}
+
 test_training_makes_a_profile_guided_build() {
     printing_project
     echo '__attribute__((noinline)) int never(int x) { return puts("") + x; }' >>program.c
