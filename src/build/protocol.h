@@ -26,8 +26,9 @@ enum { LINK_DIRECTORY, LINK_OUTPUT_PATH, LINK_COMPILER, LINK_FACTS };
 
 /* `shim --watch FOLDER COMMAND...` runs a build, and notes what it learns outside the folder. */
 #define SHIM_WATCH "--watch"
-#define BUILD_SIGHTS "sights" /* a journal there: Sight, path, stamp; or one of these two words: \
-                               */
+#define BUILD_SIGHTS                                                            \
+    "sights" /* a journal there: Sight, path, stamp; or one of these two words: \
+              */
 #define SIGHTS_INCOMPLETE "incomplete"
 #define SIGHTS_GIVEN_UP "given up"
 /* The watched build's output, in that folder. It is locked until the last of the build's processes

@@ -59,7 +59,7 @@ FactorSearch *factor_search_new(Trials *trials, Design design)
     search->settings = g_ptr_array_new_with_free_func(setting_free);
     search->confirmed = g_ptr_array_new();
     search->combinations = 1;
-    g_autofree guint8 *values = g_new(guint8, design.count);
+    g_autofree guint8 *values = g_new0(guint8, design.count);
     for (guint i = 0; i < design.count; i++) {
         values[i] = design.sizes[i] - 1;
         search->combinations *= design.sizes[i];

@@ -12,7 +12,8 @@ bool calls_trap(void);
 void calls_inspect(pid_t pid);
 void calls_inspect_program(pid_t pid);
 
-void sights_begin(const char *folder);
+/* `path` is the folder of the build. */
+void sights_begin(const char *path);
 /* `path` is absolute. Ignores what lies in the folder. */
 void sights_note(Sight sight, const char *path);
 
