@@ -17,7 +17,7 @@ dotnet_example() {
 }
 
 test_dotnet_9_is_slower_in_osr_code_only() {
-    succeeds warmup --threshold 10 --max-time 400 --export-json result "$(dotnet_example 8) 400" "$(dotnet_example 9) 400"
+    succeeds warmup --threshold 30 --max-time 400 --export-json result "$(dotnet_example 8) 400" "$(dotnet_example 9) 400"
     expect_json "$(method Prefix::CommonLength) | .reached_last_tier and .tiers[0].calls > 30" result
     expect_json "$(method Prefix::CommonLength) | [.events[].tier] as \$tiers
         | \$tiers[:2] == [\"QuickJitted\", \"OptimizedTier1OSR\"] and \$tiers[-1] == \"OptimizedTier1\"" result
