@@ -10,9 +10,8 @@ static json_object *read_document(const char *path, GError **error)
         g_autoptr(Bundle) bundle = bundle_read(path, error);
         return bundle ? json_object_get(bundle->result) : NULL;
     }
-    g_autoptr(GBytes) text = text_read(g_str_equal(path, "-") ? "/dev/stdin" : path, error);
-    return text ? json_parse(g_bytes_get_data(text, NULL), g_bytes_get_size(text), path, error)
-                : NULL;
+    g_autofree char *text = text_load(g_str_equal(path, "-") ? "/dev/stdin" : path, error);
+    return text ? json_parse(text, strlen(text), path, error) : NULL;
 }
 
 json_object *saved_result_load(const char *path, GError **error)

@@ -5,9 +5,6 @@
 #include "model/verdict.h"
 #include "report/report.h"
 
-/* The drift that is allowed for unless the user names another. */
-#define DEFAULT_DRIFT 0.03
-
 /* Shows a document that one of our commands exported, and copies its keys to the Report's.
  * False, with nothing done, unless it has blocks to show. */
 bool explain_saved_result(Report *report, json_object *document);

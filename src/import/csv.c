@@ -76,7 +76,7 @@ const char *csv_table_text(const CsvTable *table, guint row, guint column)
 
 guint csv_table_line(const CsvTable *table, guint row)
 {
-    return grid_row(table->grid, row)->line;
+    return grid_line(table->grid, row);
 }
 
 bool csv_table_is_numeric(const CsvTable *table, guint column)
@@ -182,7 +182,7 @@ static GArray *filled_columns(const Grid *grid, guint first)
 {
     GArray *filled = g_array_new(false, true, sizeof(bool));
     for (guint row = first; row < grid->rows->len; row++) {
-        guint cells = grid_row(grid, row)->cells;
+        guint cells = grid_cells(grid, row);
         g_array_set_size(filled, MAX(filled->len, cells));
         for (guint column = 0; column < cells; column++)
             g_array_index(filled, bool, column) |= *grid_cell(grid, row, column) != 0;
@@ -221,14 +221,14 @@ static bool keep_body(CsvTable *table, guint first, guint header_cells, GError *
     Grid *grid = table->grid;
     guint kept = 0;
     for (guint row = first; row < grid->rows->len; row++) {
-        for (guint column = header_cells; column < grid_row(grid, row)->cells; column++)
+        for (guint column = header_cells; column < grid_cells(grid, row); column++)
             if (*grid_cell(grid, row, column))
                 return fail(error,
                             "%s:%u: this row has more cells than the header's %u; put quotation "
                             "marks around a cell that holds the separator",
-                            table->name, grid_row(grid, row)->line, header_cells);
+                            table->name, grid_line(grid, row), header_cells);
         if (!repeats_header(table, row))
-            g_array_index(grid->rows, GridRow, kept++) = *grid_row(grid, row);
+            g_array_index(grid->rows, GridRow, kept++) = g_array_index(grid->rows, GridRow, row);
     }
     g_array_set_size(grid->rows, kept);
     return kept || fail(error, "%s: the table has no rows of data", table->name);
@@ -265,16 +265,16 @@ static bool arrange(CsvTable *table, GError **error)
     if (!grid->rows->len)
         return fail(error, "%s is empty", table->name);
     for (guint row = 0; row < grid->rows->len; row++)
-        if (grid_row(grid, row)->cells > MOST_COLUMNS)
+        if (grid_cells(grid, row) > MOST_COLUMNS)
             return fail(error, "%s:%u: more than the limit of %d columns", table->name,
-                        grid_row(grid, row)->line, MOST_COLUMNS);
+                        grid_line(grid, row), MOST_COLUMNS);
     guint first;
     int header = heading_find(grid, &first), units = -1;
     table->has_header = header >= 0;
     if (table->has_header && first < grid->rows->len && heading_is_units_row(grid, first))
         units = (int)first++;
     add_columns(table, header, units, first);
-    if (!keep_body(table, first, header >= 0 ? grid_row(grid, header)->cells : G_MAXUINT, error))
+    if (!keep_body(table, first, header >= 0 ? grid_cells(grid, header) : G_MAXUINT, error))
         return false;
     for (guint i = 0; i < table->columns->len; i++)
         gather_evidence(table, column_at(table, i));

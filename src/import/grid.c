@@ -4,11 +4,12 @@
 #include <csv.h>
 #include <string.h>
 
-enum { ROWS_TO_GUESS_FROM = 200 };
+enum { ROWS_TO_GUESS_FROM = 200, MOST_NARROW_CELLS = 7 };
 
 typedef struct {
     Grid *grid;
-    GridRow row;  /* the one being read */
+    GridRow row; /* the one being read */
+    guint32 cells;
     guint32 used; /* of the text, by the cells so far */
     bool inside_row, row_has_content;
 } Splitter;
@@ -20,17 +21,33 @@ void grid_free(Grid *grid)
     g_free(grid);
 }
 
-const GridRow *grid_row(const Grid *grid, guint row)
+static GridRow *row_at(const Grid *grid, guint row)
 {
     return &g_array_index(grid->rows, GridRow, row);
 }
 
+guint grid_cells(const Grid *grid, guint row)
+{
+    const GridRow *found = row_at(grid, row);
+    return found->cells ? found->cells : g_array_index(grid->offsets, guint32, found->start);
+}
+
+guint grid_line(const Grid *grid, guint row)
+{
+    return row_at(grid, row)->line;
+}
+
 const char *grid_cell(const Grid *grid, guint row, guint column)
 {
-    const GridRow *cells = grid_row(grid, row);
-    if (column >= cells->cells)
+    const GridRow *found = row_at(grid, row);
+    if (column >= grid_cells(grid, row))
         return "";
-    return grid->text + g_array_index(grid->offsets, guint32, cells->first_cell + column);
+    if (!found->cells)
+        return grid->text + g_array_index(grid->offsets, guint32, found->start + 1 + column);
+    const char *cell = grid->text + found->start;
+    while (column--)
+        cell += strlen(cell) + 1;
+    return cell;
 }
 
 static void take_cell(void *cell, size_t size, void *data)
@@ -43,20 +60,35 @@ static void take_cell(void *cell, size_t size, void *data)
         size--;
     for (size_t i = 0; i < size && !splitter->row_has_content; i++)
         splitter->row_has_content = text[i] != '-' && text[i] != ':' && text[i] != '=';
-    splitter->row.cells++;
+    splitter->cells++;
     if (!splitter->grid->text)
         return;
     /* A cell and its NUL take no more room than it and its separator did. */
-    g_array_append_val(splitter->grid->offsets, splitter->used);
     *(char *)mempcpy(splitter->grid->text + splitter->used, size ? text : "", size) = 0;
     splitter->used += size + 1;
+}
+
+/* A narrow row's cells are found by walking along it, and a wide row's are listed. */
+static void keep_row(Grid *grid, GridRow row, guint32 cells)
+{
+    if (cells <= MOST_NARROW_CELLS) {
+        row.cells = cells;
+    } else {
+        guint32 offset = row.start;
+        row.start = grid->offsets->len;
+        g_array_append_val(grid->offsets, cells);
+        for (guint i = 0; grid->text && i < cells; i++, offset += strlen(grid->text + offset) + 1)
+            g_array_append_val(grid->offsets, offset);
+    }
+    g_array_append_val(grid->rows, row);
 }
 
 static void end_row(int terminator G_GNUC_UNUSED, void *data)
 {
     Splitter *splitter = data;
     if (splitter->row_has_content)
-        g_array_append_val(splitter->grid->rows, splitter->row);
+        keep_row(splitter->grid, splitter->row, splitter->cells);
+    splitter->cells = 0;
     splitter->inside_row = splitter->row_has_content = false;
 }
 
@@ -87,7 +119,7 @@ static Grid *split(const char *text, char separator, char *cells, guint *unclose
         if (!splitter.inside_row) {
             if (is_remark(text))
                 continue;
-            splitter.row = (GridRow){grid->offsets->len, 0, line};
+            splitter.row = (GridRow){splitter.used, line};
             splitter.inside_row = true;
         }
         csv_parse(&parser, text, end - text, take_cell, end_row, &splitter);
@@ -104,14 +136,14 @@ static guint agreement(const char *text, char separator)
     guint unclosed, most = 0, split_rows = 0;
     g_autoptr(Grid) grid = split(text, separator, NULL, &unclosed);
     for (guint i = 0; i < grid->rows->len; i++) {
-        guint cells = grid_row(grid, i)->cells, alike = 0;
+        guint cells = grid_cells(grid, i), alike = 0;
         for (guint j = i; j < grid->rows->len && cells > 1; j++)
-            alike += grid_row(grid, j)->cells == cells;
+            alike += grid_cells(grid, j) == cells;
         most = MAX(most, alike);
         split_rows += cells > 1;
     }
     /* A separator that occurs in the title or header alone separates nothing. */
-    if (!split_rows || grid_row(grid, grid->rows->len - 1)->cells == 1)
+    if (!split_rows || grid_cells(grid, grid->rows->len - 1) == 1)
         return 2 * split_rows > grid->rows->len ? most : 0;
     return most + split_rows;
 }
@@ -139,7 +171,7 @@ static guint decimal_commas_from(const Grid *grid)
 {
     guint row = grid->rows->len;
     for (; row > 0; row--) {
-        guint cells = grid_row(grid, row - 1)->cells;
+        guint cells = grid_cells(grid, row - 1);
         if (cells > 2 || !is_digits(grid_cell(grid, row - 1, 0)) ||
             (cells == 2 && !is_digits(grid_cell(grid, row - 1, 1))))
             break;
@@ -167,10 +199,10 @@ static bool check_commas(const Grid *grid, const char *name, bool *one_column, G
         return fail(error,
                     "%s:%u: this may be one column with decimal commas or two columns; add a "
                     "header row to settle it",
-                    name, grid_row(grid, 0)->line);
+                    name, grid_line(grid, 0));
     *one_column = true;
     for (guint row = 0; row < first; row++)
-        *one_column &= grid_row(grid, row)->cells == 1;
+        *one_column &= grid_cells(grid, row) == 1;
     return true;
 }
 
@@ -178,9 +210,9 @@ static bool check_commas(const Grid *grid, const char *name, bool *one_column, G
 static void join_decimals(Grid *grid)
 {
     for (guint i = 0; i < grid->rows->len; i++) {
-        GridRow *row = &g_array_index(grid->rows, GridRow, i);
+        GridRow *row = row_at(grid, i);
         if (row->cells == 2)
-            grid->text[g_array_index(grid->offsets, guint32, row->first_cell + 1) - 1] = ',';
+            *strchr(grid->text + row->start, 0) = ',';
         row->cells = 1;
     }
     grid->separator = ';';

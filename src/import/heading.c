@@ -48,7 +48,7 @@ typedef struct {
 static Profile profile_of(const Grid *grid, guint row)
 {
     Profile profile = {0};
-    for (guint column = 0; column < grid_row(grid, row)->cells; column++) {
+    for (guint column = 0; column < grid_cells(grid, row); column++) {
         const char *text = grid_cell(grid, row, column);
         CellKind kind = cell_kind(text);
         profile.numbers += kind == CELL_NUMBER;
@@ -63,7 +63,7 @@ static Profile profile_of(const Grid *grid, guint row)
 bool heading_is_units_row(const Grid *grid, guint row)
 {
     guint units = 0;
-    for (guint column = 0; column < grid_row(grid, row)->cells; column++) {
+    for (guint column = 0; column < grid_cells(grid, row); column++) {
         g_autofree char *text = g_strdup(grid_cell(grid, row, column));
         g_strstrip(g_strdelimit(text, "()[]", ' '));
         if (is_unit(text))

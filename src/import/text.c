@@ -88,12 +88,6 @@ char *text_load(const char *path, GError **error)
     return g_steal_pointer(&text);
 }
 
-GBytes *text_read(const char *path, GError **error)
-{
-    char *text = text_load(path, error);
-    return text ? g_bytes_new_take(text, strlen(text)) : NULL;
-}
-
 void text_discard(char **start, const char *end)
 {
     enum { STEP = 1 << 20 }; /* a multiple of any page size */

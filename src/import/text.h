@@ -8,8 +8,6 @@
 
 /* Decompresses gzip and drops a byte-order mark. Text that holds a NUL is refused. */
 char *text_load(const char *path, GError **error);
-/* The same, with its size. A NUL follows it. */
-GBytes *text_read(const char *path, GError **error);
 
 #define TEXT_BYTE_ORDER_MARK "\xef\xbb\xbf"
 

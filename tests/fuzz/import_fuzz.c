@@ -26,9 +26,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (saved) {
         explain_saved_result(report, saved);
     } else {
-        explain_results(report, set, "input", &policy, DEFAULT_DRIFT);
+        explain_results(report, set, "input", &policy, 0.03);
         explain_results_compared(report, (BenchmarkSet *[]){set, set}, (char *[]){"old", "new"},
-                                 &policy, DEFAULT_DRIFT, NULL);
+                                 &policy, 0.03, NULL);
         document_benchmarks(report, set, NULL);
     }
     g_autoptr(GString) out = g_string_new(NULL);
