@@ -1,7 +1,5 @@
 #include "jit/log.h"
 
-#include <string.h>
-
 typedef struct {
     const JitCode *code;
     guint order;
@@ -105,20 +103,4 @@ char *jit_code_title(const JitCode *code)
     if (!code->tier)
         return g_strdup(code->method);
     return g_strdup_printf("%s [%s]", code->method, code->tier->name);
-}
-
-bool jit_code_answers_to(const JitCode *code, const char *name)
-{
-    g_autofree char *title = jit_code_title(code);
-    if (g_str_equal(name, code->symbol) || g_str_equal(name, code->identity))
-        return true;
-    const char *whole[] = {title, code->method};
-    for (size_t i = 0; i < G_N_ELEMENTS(whole); i++) {
-        if (!g_str_has_suffix(whole[i], name))
-            continue;
-        size_t start = strlen(whole[i]) - strlen(name);
-        if (start == 0 || strchr(".:", whole[i][start - 1]))
-            return true;
-    }
-    return false;
 }

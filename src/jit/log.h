@@ -46,6 +46,3 @@ const JitCode *jit_log_find(JitLog *log, guint32 pid, guint64 address, guint64 t
 
 /* "Program::Same [OptimizedTier1OSR]", or the method alone if it has no tier. */
 char *jit_code_title(const JitCode *code);
-
-/* Whether `name` is the code's symbol, title, method, or method without its class or module. */
-bool jit_code_answers_to(const JitCode *code, const char *name);

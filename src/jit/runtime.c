@@ -79,7 +79,7 @@ const Runtime *runtime_get(RuntimeKind kind)
     return &runtimes[kind];
 }
 
-const JitTier *runtime_tier(const Runtime *runtime, const char *name)
+static const JitTier *runtime_tier(const Runtime *runtime, const char *name)
 {
     for (const JitTier *tier = runtime->tiers; tier->name; tier++)
         if (g_strcmp0(tier->name, name) == 0)

@@ -31,6 +31,3 @@ const Runtime *runtime_of_log(const JitLog *log);
 
 /* Names the methods and tiers of everything in the log. */
 void runtime_name_log(const Runtime *runtime, JitLog *log);
-
-/* The runtime's tier of that name, or NULL. */
-const JitTier *runtime_tier(const Runtime *runtime, const char *name);

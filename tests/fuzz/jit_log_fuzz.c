@@ -31,7 +31,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     for (guint i = 0; i < log->codes->len; i++) {
         const JitCode *code = log->codes->pdata[i];
         g_autofree char *title = jit_code_title(code);
-        g_assert_true(g_utf8_validate(title, -1, NULL) && jit_code_answers_to(code, title));
+        g_assert_true(g_utf8_validate(title, -1, NULL));
         g_free(code->bytes ? g_memdup2(code->bytes, code->size) : NULL); /* reads them all */
         if (code->address + code->size > code->address)
             g_assert_nonnull(jit_log_find(log, code->pid, code->address, code->ready_ns));

@@ -91,8 +91,8 @@ static void test_specialisations(void)
     const JitCode *first = jit_log_add(log, "julia_mix_5", -1);
     const JitCode *second = jit_log_add(log, "julia_mix_9", -1);
     runtime_name_log(runtime_get(RUNTIME_JULIA), log);
-    g_assert_true(jit_code_answers_to(first, "mix") && !jit_code_answers_to(first, "ix"));
-    g_assert_true(jit_code_answers_to(second, "mix#2") && !jit_code_answers_to(second, "mix"));
+    g_assert_cmpstr(first->method, ==, "mix");
+    g_assert_cmpstr(second->method, ==, "mix#2");
 }
 
 static void test_hotspot(void)
