@@ -1,9 +1,11 @@
+#include "base/interrupt.h"
 #include "base/progress.h"
 #include "cli/command.h"
 #include "explain/diff.h"
 #include "jit/readers.h"
 #include "study/jit_binary.h"
 
+#include <signal.h>
 #include <stdio.h>
 
 static const Option options[] = {
@@ -68,7 +70,7 @@ static bool show_named(Report *report, BinaryDiff *diff, const char *name, DiffD
     return g_hash_table_size(shown) || binary_find_function(binary_diff_side(diff, 1), name, error);
 }
 
-static bool run_diff(Invocation *invocation, GError **error)
+static bool diff_files(Invocation *invocation, GError **error)
 {
     const Arguments *arguments = invocation->arguments;
     char **pair = arguments_list(arguments, "function"),
@@ -93,6 +95,20 @@ static bool run_diff(Invocation *invocation, GError **error)
         if (!show_named(invocation->report, diff, *shown, detail, error))
             return false;
     return true;
+}
+
+/* Half a comparison is worth nothing and leaves nothing behind, so a signal may end it at once. */
+static bool run_diff(Invocation *invocation, GError **error)
+{
+    static const int signals[] = {SIGINT, SIGTERM};
+    struct sigaction kept[G_N_ELEMENTS(signals)];
+    for (size_t i = 0; i < G_N_ELEMENTS(signals); i++)
+        if (sigaction(signals[i], NULL, &kept[i]) == 0 && kept[i].sa_handler != SIG_IGN)
+            signal(signals[i], SIG_DFL);
+    bool done = interrupt_check(error) && diff_files(invocation, error);
+    for (size_t i = 0; i < G_N_ELEMENTS(signals); i++)
+        sigaction(signals[i], &kept[i], NULL);
+    return done;
 }
 
 const Command command_diff = {

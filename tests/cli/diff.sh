@@ -305,6 +305,11 @@ test_bad_input() {
     gcc -c -flto t.c -o lto.o
     gcc -c -m32 t.c -o small.o
     ar rcS lib.a small.o
+    gcc -c t.c -o large.o
+    # Makes .text, the first section, 600 MiB long.
+    table=$(od -An -j40 -N8 -tu8 large.o)
+    printf '\0\0\200\45' | dd of=large.o bs=1 seek=$((table + 96)) conv=notrunc status=none
+    truncate -s 700M large.o
     while read -r file message; do
         fails_with 1 diff /bin/ls "$file"
         expect_text err "$file.*$message"
@@ -318,6 +323,7 @@ missing No such file
 lto.o no machine code
 small.o another architecture
 lib.a an archive
+large.o too large
 END
 }
 

@@ -8,11 +8,26 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-enum { TEXT = 1, PLT, RODATA, GOT, DATA, EH_FRAME, RELA, SYMTAB, NAMES, SECTION_COUNT };
+enum {
+    TEXT = 1,
+    PLT,
+    RODATA,
+    GOT,
+    DATA,
+    EH_FRAME,
+    DYNAMIC,
+    DYNSYM,
+    VERSIONS,
+    RELA,
+    SYMTAB,
+    NAMES,
+    SECTION_COUNT
+};
 enum { FIRST_ADDRESS = 0x400000, SPACING = 0x100 };
 
 static const char names[] =
-    "\0.text\0.plt\0.rodata\0.got\0.data\0.eh_frame\0.rela\0.symtab\0.names\0"
+    "\0.text\0.plt\0.rodata\0.got\0.data\0.eh_frame\0.dynamic\0.dynsym\0.gnu.version_r\0"
+    ".rela\0.symtab\0.names\0"
     "f\0f.cold\0g.isra.0\0_ZN1a1bEv\0_RNvC1a1b";
 
 static uint64_t address_from(Cursor *input)
