@@ -219,3 +219,20 @@ bool compare_string_before(Comparer *comparer, const Reference *a, const Referen
     *change = compare_bytes(comparer, a->target - size, b->target - size, size);
     return true;
 }
+
+Change compare_table_after(Comparer *comparer, const Reference *a, const Reference *b,
+                           Change change)
+{
+    enum { LARGEST_ENTRY = 8 };
+    const Binary *before = comparer->sides[0].binary;
+    if (change != CHANGE_DATA || before->arch != ARCH_X86_64 ||
+        image_symbol_around(before, a->target))
+        return change;
+    uint64_t skipped = x86_first_index(
+        side_code(&comparer->sides[0], comparer->assumed->functions[0]), a->instruction);
+    if (!skipped || skipped > LARGEST_ENTRY)
+        return change;
+    /* Nothing shows whether the function also reads the entry before. */
+    return worse(CHANGE_UNSURE,
+                 compare_targets(comparer, a->target + skipped, b->target + skipped, 0));
+}

@@ -20,6 +20,7 @@ void comparer_init(Comparer *comparer, Binary *before, Binary *after)
     *comparer = (Comparer){
         .known = g_hash_table_new_full(hash_pair, equal_pairs, g_free, NULL),
         .differing = g_hash_table_new_full(hash_pair, equal_pairs, g_free, NULL),
+        .doubted = g_hash_table_new(NULL, NULL),
         .trail = g_ptr_array_new(),
         .votes = g_array_new(false, false, sizeof(Vote)),
     };
@@ -33,6 +34,7 @@ void comparer_clear(Comparer *comparer)
     side_clear(&comparer->sides[1]);
     g_hash_table_unref(comparer->known);
     g_hash_table_unref(comparer->differing);
+    g_hash_table_unref(comparer->doubted);
     g_ptr_array_unref(comparer->trail);
     g_array_unref(comparer->votes);
 }

@@ -26,6 +26,7 @@ typedef struct {
     GPtrArray *trail;  /* those of `known` that were assumed the same on the way here */
     GArray *votes;
     GHashTable *differing; /* the pairs of nameless constants that were found to differ */
+    GHashTable *doubted;   /* NEW's addresses of nameless variables that may be others */
 } Comparer;
 
 void comparer_init(Comparer *comparer, Binary *before, Binary *after);
@@ -60,6 +61,10 @@ bool compare_string_after(Comparer *comparer, const Reference *a, const Referenc
 /* For a range over a string, whose start is derived from its end. Revises `change`. */
 bool compare_string_before(Comparer *comparer, const Reference *a, const Reference *b,
                            Change *change);
+
+/* Revises `change` for a nameless table that the function indexes from 1. */
+Change compare_table_after(Comparer *comparer, const Reference *a, const Reference *b,
+                           Change change);
 
 /* Revises `change` for a table that the function reaches from its end. */
 Change compare_table_before(Comparer *comparer, const Reference *a, const Reference *b,
@@ -96,7 +101,7 @@ uint64_t counted_length_near(Comparer *comparer, const Reference *reference);
 /* Whether the symbols at two addresses have a name in common. */
 bool share_a_name(const Comparer *comparer, uint64_t a, uint64_t b, bool labels_only);
 
-/* The functions whose Votes contradict the others'. */
+/* The functions whose Votes contradict the others'. Adds to `doubted`. */
 GHashTable *comparer_outvoted(Comparer *comparer);
 
 /* Keys for `known` and `differing`. */

@@ -50,6 +50,9 @@ static void claim_voted(DataSearch *search, const Vote *vote, GHashTable *claime
 {
     const Side *sides = search->comparer->sides;
     const Symbol *symbol = image_symbol_around(sides[1].binary, vote->addresses[1]);
+    bool doubted =
+        g_hash_table_contains(search->comparer->doubted, GSIZE_TO_POINTER(vote->addresses[1]));
+    symbol = doubted ? NULL : symbol;
     uint64_t offset = symbol ? vote->addresses[1] - symbol->address : 0;
     if (!g_hash_table_add(claimed, GSIZE_TO_POINTER(vote->addresses[1] - offset)))
         return;
@@ -125,7 +128,9 @@ static void report_claims(DataSearch *search)
     g_autoptr(GHashTable) outvoted = comparer_outvoted(search->comparer);
     for (guint i = 0; i < search->claims->len; i++) {
         const Claim *claim = search->claims->pdata[i];
-        if (!claim->change && !g_hash_table_contains(outvoted, claim))
+        bool doubted =
+            g_hash_table_contains(search->comparer->doubted, GSIZE_TO_POINTER(claim->addresses[1]));
+        if (!claim->change && !doubted && !g_hash_table_contains(outvoted, claim))
             continue;
         g_autofree char *name = claim_name(claim);
         Difference *difference = search_report(search, claim->kind, name);

@@ -20,7 +20,7 @@ typedef struct {
     GArray *found; /* of Difference */
 } DataSearch;
 
-/* `comparer` holds the Votes of the functions that are the same. If those are all, the search is
+/* `comparer` holds the Votes that can be trusted. If the functions are the same, the search is
  * complete; otherwise it leaves out what changed functions would explain. */
 GArray *data_differences(Comparer *comparer, bool functions_same);
 

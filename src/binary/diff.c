@@ -7,7 +7,7 @@ struct BinaryDiff {
     Comparer comparer;
     bool copies; /* both sides are one program */
     GArray *pairs;
-    GArray *votes;     /* of the functions that are the same */
+    GArray *votes;     /* those that can be trusted */
     GArray *data;      /* of Difference, once asked for */
     guint *pair_of[2]; /* by function */
     guint counts[FUNCTION_STATUS_COUNT];
@@ -142,7 +142,8 @@ static void compare_all(BinaryDiff *diff)
     inherit_from_cold_parts(diff);
     for (guint i = 0; i < comparer->votes->len; i++) {
         const Vote *vote = &g_array_index(comparer->votes, Vote, i);
-        if (!pair_of(diff, 0, vote->function)->change)
+        if (pair_of(diff, 0, vote->function)->change < CHANGE_TARGET &&
+            !g_hash_table_contains(outvoted, vote->function))
             g_array_append_val(diff->votes, *vote);
     }
 }

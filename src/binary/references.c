@@ -167,7 +167,8 @@ static Change compare_by_kind(Comparer *comparer, const Reference *a, const Refe
         if (compare_aarch64_jump_tables(comparer, a, b, &change) ||
             compare_string_after(comparer, a, b, &change))
             return change;
-        change = compare_taken_addresses(comparer, a->target, b->target);
+        change = compare_table_after(comparer, a, b,
+                                     compare_taken_addresses(comparer, a->target, b->target));
         return compare_string_before(comparer, a, b, &change)
                    ? change
                    : compare_table_before(comparer, a, b, change);

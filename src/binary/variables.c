@@ -99,12 +99,32 @@ static uint64_t stray_distance(const Comparer *comparer, guint which, guint firs
     return below == above ? MIN(distance, -distance) : 0;
 }
 
+typedef struct {
+    GHashTable *outvoted, *doubted;
+    GHashTable *misplaced; /* NEW's addresses that are out of step with their neighbours there */
+    bool reordered;
+} Tally;
+
+/* Where the linker reordered the data, neighbours may move alike by chance. If several functions
+ * then agree, the doubt is about their variable, and is reported once. */
+static void doubt(Tally *tally, const Vote *first, const Vote *last)
+{
+    bool shared = false;
+    for (const Vote *vote = first; vote <= last; vote++)
+        shared |= vote->function != first->function;
+    if (shared && tally->reordered)
+        g_hash_table_add(tally->doubted,
+                         GSIZE_TO_POINTER(first[(last - first + 1) / 2].addresses[1]));
+    else
+        for (const Vote *vote = first; vote <= last; vote++)
+            g_hash_table_add(tally->outvoted, (void *)vote->function);
+}
+
 /* A nameless variable whose neighbours both moved by the same distance moved by that too. If it
  * seems not to have, the instruction now uses another field or element. One that went far may also
  * have left a gap that padding filled, so it must be out of step at its new place as well.
- * NEW's turn comes first, and leaves those in `misplaced`. */
-static void find_strays(const Comparer *comparer, guint which, GHashTable *misplaced,
-                        GHashTable *outvoted)
+ * NEW's turn comes first. */
+static void find_strays(const Comparer *comparer, guint which, Tally *tally)
 {
     enum { NEAR = 64 };
     const Vote *all = (const Vote *)comparer->votes->data;
@@ -116,21 +136,32 @@ static void find_strays(const Comparer *comparer, guint which, GHashTable *mispl
                           image_symbol_around(comparer->sides[1].binary, addresses[1])))
             continue;
         if (which == 1)
-            g_hash_table_add(misplaced, GSIZE_TO_POINTER(addresses[1]));
+            g_hash_table_add(tally->misplaced, GSIZE_TO_POINTER(addresses[1]));
         else if (distance <= NEAR ||
-                 g_hash_table_contains(misplaced, GSIZE_TO_POINTER(addresses[1])))
-            for (guint i = first; i < end; i++)
-                g_hash_table_add(outvoted, (void *)all[i].function);
+                 g_hash_table_contains(tally->misplaced, GSIZE_TO_POINTER(addresses[1])))
+            doubt(tally, &all[first], &all[end - 1]);
     }
+}
+
+/* One changed use puts sorted Votes out of order once; another link order does so often. */
+static bool are_reordered(const GArray *votes)
+{
+    enum { OFTEN = 4 };
+    const Vote *all = (const Vote *)votes->data;
+    guint steps_back = 0;
+    for (guint i = 1; i < votes->len; i++)
+        steps_back += all[i].addresses[0] < all[i - 1].addresses[0];
+    return steps_back >= OFTEN;
 }
 
 GHashTable *comparer_outvoted(Comparer *comparer)
 {
-    GHashTable *outvoted = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) misplaced = g_hash_table_new(NULL, NULL);
-    for (guint which = 2; which-- > 0;) {
-        find_splits(comparer->votes, which, outvoted);
-        find_strays(comparer, which, misplaced, outvoted);
-    }
-    return outvoted;
+    Tally tally = {g_hash_table_new(NULL, NULL), comparer->doubted, misplaced};
+    find_splits(comparer->votes, 1, tally.outvoted);
+    tally.reordered = are_reordered(comparer->votes);
+    find_strays(comparer, 1, &tally);
+    find_splits(comparer->votes, 0, tally.outvoted);
+    find_strays(comparer, 0, &tally);
+    return tally.outvoted;
 }

@@ -100,7 +100,6 @@ uint64_t x86_first_index(const Code *code, guint index)
     ZydisDisassembledInstruction full;
     ZydisDecodedOperandMem place;
     guint use = use_as_base(code, index, &full, &place);
-    bool indexes =
-        use && place.index != ZYDIS_REGISTER_NONE && place.scale == 1 && place.disp.value == 0;
-    return indexes ? constant_in(code, index, use, whole(place.index)) : 0;
+    bool indexes = use && place.index != ZYDIS_REGISTER_NONE && place.disp.value == 0;
+    return indexes ? place.scale * constant_in(code, index, use, whole(place.index)) : 0;
 }

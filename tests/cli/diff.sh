@@ -166,7 +166,7 @@ test_sqlite_link_orders_and_mutations() {
     # Without symbols, an address just outside a table cannot always be told from a change.
     strip old new
     succeeds diff --json old new
-    expect_json "[.functions[] | select($NOT_SAME)] | length < 10"
+    expect_json "[.functions[] | select($NOT_SAME).change] | length < 4 and all(. == \"unsure\")"
 }
 
 test_padding_is_no_change_and_loops_are_shown() {
