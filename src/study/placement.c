@@ -56,7 +56,8 @@ static Policy policy_for_look(Policy policy, double pair_s)
     policy.min_pairs = MIN(policy.min_pairs, policy_default().min_pairs);
     policy.warmup_runs--;
     policy.precision = 0;
-    policy.gate = false;
+    /* An interval that only just excludes no change could not be told from the fresh one. */
+    policy.gate = true;
     return policy;
 }
 
