@@ -183,11 +183,6 @@ Image *images_open(Images *images, const char *path)
     return image;
 }
 
-const char *image_path(const Image *image)
-{
-    return image->path;
-}
-
 const char *image_name(const Image *image)
 {
     const char *slash = strrchr(image->path, '/');

@@ -22,7 +22,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Images, images_free)
 /* The Image for a mapping that the kernel calls `path`; NULL unless it is a readable ELF file. */
 Image *images_open(Images *images, const char *path);
 
-const char *image_path(const Image *image);
 /* The last part of its path. */
 const char *image_name(const Image *image);
 bool image_same_bytes(const Image *first, const Image *second);

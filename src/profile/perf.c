@@ -39,7 +39,7 @@ static double shortest_period_s(void)
 {
     g_autofree char *text = kernel_text("", "/proc/sys/kernel/perf_event_max_sample_rate");
     double rate = kernel_number(text);
-    return MAX(50e-6, rate > 0 ? 2 / rate : 0);
+    return MAX(20e-6, rate > 0 ? 2 / rate : 0);
 }
 
 static struct perf_event_attr attributes_for(const Perf *perf, Series series, bool with_kernel)
@@ -191,6 +191,7 @@ static void read_fork(Perf *perf, Cursor body)
 {
     guint32 pid = cursor_u32(&body);
     guint32 parent = cursor_u32(&body);
+    perf->target->recording->threads++;
     if (pid != parent)
         g_hash_table_insert(perf->spaces, GUINT_TO_POINTER(pid),
                             space_copy(spaces_get(perf->spaces, perf->target, parent)));

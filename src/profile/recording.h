@@ -21,6 +21,7 @@ typedef struct {
     GArray *stacks; /* rarer, with their callers */
     GArray *places;
     guint programs; /* that were started, the command included */
+    guint threads;  /* and processes that the command started; only perf counts them */
 } Recording;
 
 Recording *recording_new(void);

@@ -99,8 +99,13 @@ static void narrow_by_samples(CauseStudy *study, double alpha)
     Interval kernel = attribute_unsampled(cpu, blame_totals(profiling->matching), alpha);
     CoarseSplit *coarse = &study->coarse;
     double scale = study->profile_scale / coarse->cores;
-    Interval user = interval_scaled(study->blame->whole, scale);
-    kernel = interval_scaled(kernel, scale);
+    /* What no sample saw looks like the kernel's, but may be the user's. */
+    double blind_s[] = {profiling_blind_s(profiling, 0), profiling_blind_s(profiling, 1)};
+    Interval user = study->blame->whole;
+    user = interval_scaled((Interval){user.estimate, user.low - blind_s[0], user.high + blind_s[1]},
+                           scale);
+    kernel = interval_scaled(
+        (Interval){kernel.estimate, kernel.low - blind_s[1], kernel.high + blind_s[0]}, scale);
     bool user_only = study->comparison->lab.policy.metric == METRIC_USER;
     bool replace = !user_only && causes_ticks_mislead(study);
     coarse->user = replace ? user : interval_overlap(coarse->user, user);

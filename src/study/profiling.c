@@ -1,7 +1,9 @@
 #include "study/profiling.h"
 
+#include <math.h>
+
 /* Long runs are sampled less often, which bounds memory and the cost of unwinding. */
-static const double hits_per_run = 20000, shortest_period_s = 125e-6;
+static const double hits_per_run = 20000, usual_period_s = 125e-6;
 
 /* Reads the files now, before a command of the other side can replace them. */
 static void read_images(Profiling *profiling, guint side, const Recording *recording)
@@ -55,7 +57,7 @@ Profiling *profiling_new(const Lab *lab, Subject *const subjects[2], ProfilerKin
     g_autoptr(Profiling) profiling = g_new0(Profiling, 1);
     profiling->lab = *lab;
     profiling->profiler = (Profiler){kind, 0, images_new()};
-    profiling->period_s = MAX(shortest_period_s, cpu_s / hits_per_run);
+    profiling->period_s = MAX(usual_period_s, cpu_s / hits_per_run);
     profiling->matching = matching_new();
     profiling->dataset = dataset_new(2);
     profiling->schedule = (Schedule){.runner = run_profiled, .runner_data = profiling};
@@ -78,7 +80,7 @@ void profiling_free(Profiling *profiling)
     g_free(profiling);
 }
 
-bool profiling_add_pair(Profiling *profiling, GError **error)
+static bool measure_pair(Profiling *profiling, GError **error)
 {
     /* A fixed period would meet a short or regular program at the same points in every run. */
     profiling->profiler.period_s = profiling->period_s * gsl_ran_flat(profiling->lab.rng, 0.8, 1.2);
@@ -87,6 +89,40 @@ bool profiling_add_pair(Profiling *profiling, GError **error)
         return false;
     if (!profiling->recordings[0] || !profiling->recordings[1])
         return fail(error, "the commands do not run on this machine");
+    return true;
+}
+
+/* Each thread has a timer of its own, so one that is shorter than the period is never seen. */
+static double period_for_threads(const Profiling *profiling)
+{
+    const double hits_per_thread = 10, most_hits_per_run = 10 * hits_per_run;
+    double period_s = INFINITY, longest_s = 0;
+    for (guint side = 0; side < 2; side++) {
+        double cpu_s = dataset_mean(profiling->dataset, side, METRIC_CPU);
+        guint threads = profiling->recordings[side]->threads;
+        period_s = threads ? MIN(period_s, cpu_s / threads / hits_per_thread) : period_s;
+        longest_s = MAX(longest_s, cpu_s);
+    }
+    return MAX(period_s, longest_s / most_hits_per_run);
+}
+
+/* The first pair is made again if it shows that the period is far too long. */
+static bool suit_period_to_threads(Profiling *profiling, GError **error)
+{
+    double period_s = period_for_threads(profiling);
+    if (period_s > profiling->period_s / 2)
+        return true;
+    profiling->period_s = period_s;
+    dataset_free(profiling->dataset);
+    profiling->dataset = dataset_new(2);
+    return measure_pair(profiling, error);
+}
+
+bool profiling_add_pair(Profiling *profiling, GError **error)
+{
+    if (!measure_pair(profiling, error) ||
+        (profiling_pairs(profiling) == 0 && !suit_period_to_threads(profiling, error)))
+        return false;
     for (guint side = 0; side < 2; side++)
         tally_add(profiling->matching->tallies[side], profiling->recordings[side],
                   profiling->logs[side]);
@@ -101,4 +137,10 @@ guint profiling_pairs(const Profiling *profiling)
 guint profiling_programs(const Profiling *profiling, guint side)
 {
     return profiling->recordings[side] ? profiling->recordings[side]->programs : 0;
+}
+
+double profiling_blind_s(const Profiling *profiling, guint side)
+{
+    const Recording *recording = profiling->recordings[side];
+    return recording ? recording->threads * profiling->profiler.period_s : 0;
 }

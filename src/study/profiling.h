@@ -34,3 +34,6 @@ guint profiling_pairs(const Profiling *profiling);
 
 /* How many programs the side's last run started. */
 guint profiling_programs(const Profiling *profiling, guint side);
+
+/* About the most CPU time of a run that falls after the last sample of each of its threads. */
+double profiling_blind_s(const Profiling *profiling, guint side);

@@ -69,6 +69,11 @@ test_program_that_the_kernel_hides_gets_no_false_cause() {
     expect_cause '.kind == "unknown"'
 }
 
+test_brief_threads_are_not_taken_for_the_kernel() {
+    investigate --metric cpu "$BIN/old brief" "$BIN/parse brief"
+    expect_json '.causes[0].subject == "brief" or .split.profiler == "ptrace"' result
+}
+
 test_same_code_under_a_changed_caller() {
     planted calls -DCALLS=24
     investigate "$BIN/old" "$BIN/calls"

@@ -94,11 +94,30 @@ OWN_FUNCTION void far_away(void)
     wait(NULL);
 }
 
+OWN_FUNCTION void *brief(void *unused)
+{
+    spin(PARSE * UNIT / 200);
+    return unused;
+}
+
+/* Each is far shorter than the usual time between two samples. */
+OWN_FUNCTION void in_brief_threads(void)
+{
+    pthread_t threads[100];
+    int count = 0;
+    while (count < 100 && pthread_create(&threads[count], NULL, brief, NULL) == 0)
+        count++;
+    while (count > 0)
+        pthread_join(threads[--count], NULL);
+}
+
 int main(int argc, char **argv)
 {
     const char *mode = argc > 1 ? argv[1] : "";
     if (strcmp(mode, "far") == 0)
         far_away();
+    else if (strcmp(mode, "brief") == 0)
+        in_brief_threads();
     else if (strcmp(mode, "layout") == 0)
         at_the_mercy_of_layout();
     else
