@@ -35,9 +35,11 @@ Label cause_points_interval(const CauseStudy *study, Interval seconds)
 char *routine_title(const Routine *routine)
 {
     const Function *function = routine_site(routine)->function;
+    g_autofree char *name =
+        function && function->symbol ? function_brief_name(function) : g_strdup(routine->name);
     if (function && (!function->symbol || routine->state == CODE_SHARED))
-        return prose_printf("`%s` (%s)", routine->name, image_name(routine->image));
-    return prose_printf("`%s`", routine->name);
+        return prose_printf("`%s` (%s)", name, image_name(routine->image));
+    return prose_printf("`%s`", name);
 }
 
 char *cause_title(const Cause *cause)

@@ -147,6 +147,15 @@ static double relative_width(Interval interval)
     return (interval.high - interval.low) / fabs(interval.estimate);
 }
 
+/* The share of the difference that no number of runs could find, in the ends of brief threads. */
+static double blind_share(const CauseStudy *study)
+{
+    if (!study->blame)
+        return 0;
+    double blind_s = profiling_blind_s(study->profiling, study->difference.estimate > 0);
+    return blind_s / study->coarse.cores / fabs(study->difference.estimate);
+}
+
 static bool is_explained(const CauseStudy *study)
 {
     const Cause *first = study->causes->pdata[0];
@@ -154,8 +163,8 @@ static bool is_explained(const CauseStudy *study)
     bool spread = !first->routine && first->reason != REASON_NONE;
     if (spread && study->blame->unproven_excess > 0.2)
         return false;
-    return fabs(ledger_explained(study) - 1) <= 0.2 && first->kind != CAUSE_UNKNOWN &&
-           relative_width(first->added) <= wanted_width;
+    return fabs(ledger_explained(study) - 1) <= 0.2 + blind_share(study) &&
+           first->kind != CAUSE_UNKNOWN && relative_width(first->added) <= wanted_width;
 }
 
 /* Without profiles, all that can be learned of user-mode time is that it is that. */
