@@ -19,7 +19,7 @@ COLD = ("stbi__YCbCr_to_RGB_simd", "stb_image.h", "about 1%")
 Target = tuple[str, str, str]
 
 
-def build(target: Target, spins: int, name: str) -> Path:
+def build(target: Target, spins: int, name: str, rounds: int) -> Path:
     """Builds pictures.c with a chain of `spins` multiplications at the start of the function."""
     function, header, _ = target
     headers = FOLDER / "include/stb"
@@ -37,7 +37,12 @@ def build(target: Target, spins: int, name: str) -> Path:
     assert count == 1, f"{function} is not defined once in {header}"
     (headers / header).write_text(text)
     source, program = ROOT / "bench/programs/pictures.c", FOLDER / name
-    timed(["cc", "-O2", "-g", "-I", headers.parent, source, "-lm", "-o", program])
+    repeated = FOLDER / "repeated.c"
+    repeated.write_text(
+        f'#define main once\n#include "{source}"\n#undef main\n'
+        f"int main(void) {{ for (int i = 0; i < {rounds}; i++) if (once()) return 1; }}\n"
+    )
+    timed(["cc", "-O2", "-g", "-I", headers.parent, repeated, "-lm", "-o", program])
     return program
 
 
@@ -46,11 +51,11 @@ def measured_slowdown(old: Path, new: Path) -> float:
     return float(result.document["comparisons"][0]["ratio"]) - 1
 
 
-def plant(target: Target, spins: int) -> tuple[Path, Path, float]:
+def plant(target: Target, spins: int, rounds: int) -> tuple[Path, Path, float]:
     """Both sides, and their measured difference. `spins` is a guess at a large slowdown."""
-    old = build(target, 0, f"{target[0]}.old")
-    probe = measured_slowdown(old, build(target, spins, "probe"))
-    new = build(target, round(spins * SLOWDOWN / probe), f"{target[0]}.new")
+    old = build(target, 0, f"{target[0]}.{rounds}.old", rounds)
+    probe = measured_slowdown(old, build(target, spins, "probe", rounds))
+    new = build(target, round(spins * SLOWDOWN / probe), f"{target[0]}.{rounds}.new", rounds)
     return old, new, measured_slowdown(old, new)
 
 
@@ -87,13 +92,14 @@ def perf_works() -> bool:
     return subprocess.run(words, cwd=FOLDER, capture_output=True).returncode == 0
 
 
-def planted_rows(target: Target, spins: int, profilers: list[str]) -> list[list[str]]:
-    old, new, slowdown = plant(target, spins)
+def planted_rows(target: Target, spins: int, rounds: int, profilers: list[str]) -> list[list[str]]:
+    old, new, slowdown = plant(target, spins, rounds)
     function, _, heat = target
-    case = [f"`{function}` ({heat})", f"{100 * slowdown:.1f}%"]
+    case = [f"`{function}` ({heat}), {rounds}× the work", f"{100 * slowdown:.1f}%"]
+    count = 20 if rounds == 1 else 5
     rows = []
     for profiler in profilers:
-        results = [our_trial(old, new, function, profiler) for _ in range(trials(20))]
+        results = [our_trial(old, new, function, profiler) for _ in range(trials(count))]
         rows.append([*case, f"whyslower, {profiler} sampler", *summary(results)])
     if perf_works():
         results = [peer_trial(old, new, function) for _ in range(trials(3))]
@@ -102,7 +108,7 @@ def planted_rows(target: Target, spins: int, profilers: list[str]) -> list[list[
 
 
 def identical_row() -> list[str]:
-    old = FOLDER / f"{COLD[0]}.old"
+    old = FOLDER / f"{COLD[0]}.1.old"
     kinds = []
     for _ in range(trials(6)):
         copy = FOLDER / "copy"
@@ -116,7 +122,11 @@ def identical_row() -> list[str]:
 
 def main() -> None:
     need("libstb-dev", "linux-perf")
-    cases = [(COLD, 20_000, ["auto", "ptrace"]), (HOTTEST, 10_000_000, ["auto"])]
+    cases = [
+        (COLD, 20_000, 1, ["auto", "ptrace"]),
+        (HOTTEST, 10_000_000, 1, ["auto"]),
+        (COLD, 20_000, 10, ["auto"]),
+    ]
     print_table(
         "A 5% slowdown planted in one function of the stb image libraries",
         ["Function", "Slowdown", "Tool", "Ranked first within 20 s", "Median time", "Longest"],

@@ -20,6 +20,18 @@ static void open_standard_descriptors(void)
             open("/dev/null", O_RDWR);
 }
 
+/* GLib would end us with a trap and a core dump. */
+static void end_without_memory(const char *domain, GLogLevelFlags level, const char *message,
+                               void *data)
+{
+    if (!strstr(message, "failed to allocate")) {
+        g_log_default_handler(domain, level, message, data);
+        return;
+    }
+    fputs("whyslower: out of memory\n", stderr);
+    _exit(WS_ERROR_FAILED);
+}
+
 static int report_error(const GError *error, const Command *command)
 {
     if (error_is_interrupt(error))
@@ -145,6 +157,7 @@ static int describe_self(char *const *words)
 int main(int argc, char **argv)
 {
     open_standard_descriptors();
+    g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, end_without_memory, NULL);
     interrupt_install();
     int name_words;
     const Command *command = command_find(argv + 1, &name_words);

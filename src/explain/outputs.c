@@ -24,11 +24,7 @@ void explain_outputs(Report *report, const Comparison *comparison, const Outputs
     if (outputs->word == OUTPUTS_DIFFER) {
         g_autofree char *where =
             outputs->binary ? g_strdup("") : g_strdup_printf(", first at line %u", outputs->line);
-        report_note(report,
-                    "The outputs differ%s, so the sides may not do the same work. "
-                    "%s prints %s and %s %s.",
-                    where, labels[0], format_bytes((double)outputs->sizes[0]).text, labels[1],
-                    format_bytes((double)outputs->sizes[1]).text);
+        report_note(report, "The outputs differ%s, so the sides may not do the same work.", where);
         if (!outputs->binary)
             show_lines(report, labels, outputs);
     } else if (outputs->word == OUTPUTS_VARY) {

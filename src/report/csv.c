@@ -101,10 +101,18 @@ static void put_table(GString *out, const Table *table)
     }
 }
 
+static void append_all(json_object *entries, json_object *more)
+{
+    for (size_t i = 0; i < json_length(more); i++)
+        json_object_array_add(entries, json_object_get(json_at(more, i)));
+}
+
 void render_csv(const Report *report, GString *out)
 {
-    json_object *entries = main_list(report->document);
-    if (entries) {
+    g_autoptr(json_object) entries = json_object_new_array();
+    append_all(entries, main_list(report->document));
+    append_all(entries, json_get(report->document, "data")); /* goes with `functions` */
+    if (json_length(entries) > 0) {
         put_entries(out, entries);
         return;
     }

@@ -119,10 +119,8 @@ Outputs *outputs_compare(const Lab *lab, Subject *const subjects[2], GError **er
         ran = capture_both(lab, subjects, runs[1], error);
         find_steady_difference(outputs, runs);
     }
-    for (guint side = 0; side < 2; side++) {
-        outputs->sizes[side] = runs[0][side].output ? runs[0][side].output->len : 0;
+    for (guint side = 0; side < 2; side++)
         outputs->exit_codes[side] = runs[0][side].observation.exit_code;
-    }
     outputs->printed = g_steal_pointer(&runs[0][1].output);
     for (guint i = 0; i < 4; i++)
         launch_result_clear(&runs[i / 2][i % 2]);

@@ -17,9 +17,8 @@ typedef struct {
     guint line;     /* the first that differs, from 1 */
     char *lines[2]; /* a part of it on each side, as valid UTF-8; NULL where a side has ended */
     bool binary;    /* that line is not text */
-    gsize sizes[2];
     int exit_codes[2];
-    GString *printed; /* all of NEW's output, or NULL */
+    GString *printed; /* the start of NEW's output, or NULL */
 } Outputs;
 
 /* Runs each side once for its standard output, and again if they differ. */

@@ -67,6 +67,13 @@ test_non_blocking_pipe_gets_all_of_it() {
     expect_json '.results[0].times | length == 40000'
 }
 
+test_lack_of_memory_is_an_error() {
+    prlimit --as=60000000 "$WHYSLOWER" --version >/dev/null 2>&1 || return 0 # ASan needs more
+    local flood='head -c 40M /dev/zero'
+    expect_status 1 prlimit --as=60000000 "$WHYSLOWER" -r 1 "$flood" "$flood"
+    expect_text err '^whyslower: out of memory$'
+}
+
 with_unusable_folders() {
     mkdir locked
     mount -t tmpfs -o ro,noexec none locked
