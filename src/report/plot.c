@@ -1,6 +1,6 @@
 #include "report/plot.h"
 
-#include "stats/summary.h"
+#include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
 static const Range no_range = {INFINITY, -INFINITY};
@@ -26,17 +26,30 @@ double range_position(Range range, double value)
     return fmin(1, fmax(0, (value - range.low) / (range.high - range.low)));
 }
 
+/* Selecting, since sorting millions of values would be most of the time of a report. */
+static void cover_all_but_outliers(Range *range, const GArray *values)
+{
+    g_autofree double *finite = g_new(double, values->len);
+    size_t count = 0;
+    for (guint i = 0; i < values->len; i++)
+        if (isfinite(g_array_index(values, double, i)))
+            finite[count++] = g_array_index(values, double, i);
+    if (count == 0)
+        return;
+    size_t tail = count < 10 ? 0 : (size_t)ceil(0.03 * (double)(count - 1));
+    double low = gsl_stats_select(finite, 1, count, tail);
+    double high = gsl_stats_select(finite, 1, count, count - 1 - tail);
+    for (size_t i = 0; i < count; i++)
+        if (finite[i] >= 2 * low - high && finite[i] <= 2 * high - low)
+            range_cover(range, finite[i]);
+}
+
 Range distribution_range(const Distribution *distribution)
 {
     Range range = no_range;
     for (guint i = 0; i < distribution->samples->len; i++) {
         const Sample *sample = distribution->samples->pdata[i];
-        const double *values = (const double *)sample->values->data;
-        guint count = sample->values->len;
-        double low = quantile_of(values, count, 0.03), high = quantile_of(values, count, 0.97);
-        for (guint k = 0; k < count; k++)
-            if (values[k] >= 2 * low - high && values[k] <= 2 * high - low)
-                range_cover(&range, values[k]);
+        cover_all_but_outliers(&range, sample->values);
         range_cover(&range, sample->marked);
     }
     return range_not_empty(range);
