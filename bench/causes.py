@@ -54,7 +54,8 @@ def measured_slowdown(old: Path, new: Path) -> float:
 def plant(target: Target, spins: int, rounds: int) -> tuple[Path, Path, float]:
     """Both sides, and their measured difference. `spins` is a guess at a large slowdown."""
     old = build(target, 0, f"{target[0]}.{rounds}.old", rounds)
-    probe = measured_slowdown(old, build(target, spins, "probe", rounds))
+    probe = measured_slowdown(build(target, 0, "plain", 1), build(target, spins, "probe", 1))
+    assert probe > 0, "the machine is too noisy to size the slowdown"
     new = build(target, round(spins * SLOWDOWN / probe), f"{target[0]}.{rounds}.new", rounds)
     return old, new, measured_slowdown(old, new)
 
