@@ -48,9 +48,11 @@ def speed() -> Iterator[Row]:
             milliseconds, shape, start = subprocess.check_output(tool, text=True).split()
             path = recording([process(rng, length, step) for _ in range(10)])
             whole = min((whyslower("warmup", "--series", path) for _ in range(3)), key=lambda r: r.seconds)
-            peer = timed([f"{conda('ruptures')}/bin/python", "-c", RUPTURES, path])
-            costs = [f"{run.seconds * 1e3:.0f} ms, {run.peak_mib:.0f} MiB" for run in (whole, peer)]
-            yield [name, length, f"{shape}, from {start}", f"{milliseconds} ms", *costs]
+            runs = [whole]
+            if length == 3000:  # ruptures is quadratic on a flat series
+                runs.append(timed([f"{conda('ruptures')}/bin/python", "-c", RUPTURES, path]))
+            costs = [f"{run.seconds * 1e3:.0f} ms, {run.peak_mib:.0f} MiB" for run in runs] + ["not run"]
+            yield [name, length, f"{shape}, from {start}", f"{milliseconds} ms", *costs[:2]]
 
 
 def accuracy() -> Iterator[Row]:
