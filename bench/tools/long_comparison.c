@@ -1,9 +1,9 @@
 /* usage: long_comparison PAIRS. Judges a simulated comparison that never settles, then writes its
  * report. Prints the seconds that each took. */
 #include "explain/compare.h"
-#include "measure/simulated.h"
 #include "report/render.h"
 #include "support/fixture.h"
+#include "support/simulated.h"
 #include <math.h>
 
 static double noisy_run(G_GNUC_UNUSED const Subject *subject, G_GNUC_UNUSED double now_s,

@@ -1,7 +1,7 @@
 #include "support/world.h"
 
-#include "measure/simulated.h"
 #include "support/fixture.h"
+#include "support/simulated.h"
 #include <math.h>
 
 static const guint32 recorded_us[] = {

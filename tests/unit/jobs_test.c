@@ -1,7 +1,7 @@
 #include "measure/jobs.h"
-#include "measure/simulated.h"
 #include "study/compare.h"
 #include "support/fixture.h"
+#include "support/simulated.h"
 
 enum { WIDTH = 3, JOBS = 20 };
 

@@ -1,9 +1,9 @@
 /* Whole comparisons, early stopping included, on simulated machines whose truth is known. */
 #include "measure/judge.h"
-#include "measure/simulated.h"
 #include "stats/summary.h"
 #include "study/compare.h"
 #include "support/fixture.h"
+#include "support/simulated.h"
 #include <math.h>
 
 typedef enum {

@@ -1,8 +1,8 @@
 /* The layout study's statistics, on simulated programs whose truth is known. */
-#include "measure/simulated.h"
 #include "study/layout_trial.h"
 #include "study/placement.h"
 #include "support/fixture.h"
+#include "support/simulated.h"
 #include <math.h>
 
 enum { TRIALS = 40 };

@@ -1,7 +1,7 @@
-#include "measure/simulated.h"
 #include "study/suite.h"
 #include "study/suite_file.h"
 #include "support/fixture.h"
+#include "support/simulated.h"
 #include <math.h>
 
 enum { BENCHMARKS = 40, REGRESSED = 17, GATES = 20 };

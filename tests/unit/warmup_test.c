@@ -1,8 +1,8 @@
 /* Classes, verdicts and tiers of simulated processes. */
-#include "measure/simulated.h"
 #include "profile/recording.h"
 #include "study/tier_blame.h"
 #include "study/warmup.h"
+#include "support/simulated.h"
 
 #include <math.h>
 

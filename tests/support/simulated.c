@@ -1,4 +1,4 @@
-#include "measure/simulated.h"
+#include "support/simulated.h"
 
 typedef struct {
     Sampler interface;
