@@ -9,8 +9,8 @@ from statistics import median
 from typing import Callable, Iterator
 
 from common import hyperfine, print_table, timed, trials, whyslower
-from programs import (PROGRAMS, SQLITE, TOOLS, Case, case, coverage, machine, median_seconds,
-                      our_trial, peer_trial, verdict_counts)  # fmt: skip
+from programs import (SQLITE, TOOLS, Case, case, coverage, machine, median_seconds, our_trial,
+                      peer_trial, verdict_counts)  # fmt: skip
 
 HEADER = ["Case", "whyslower", "Covered", "Median", "hyperfine", "Covered", "Median", "Time ratio"]
 
@@ -29,13 +29,8 @@ def row(title: str, sides: Callable[[], Case], count: int, peer_count: int, *opt
 
 def headline_rows() -> Iterator[list[str]]:
     yield row("SQLite, 5% more work", lambda: case(SQLITE, 0.05), 20, 5)
-    yield row("SQLite, 20% more work", lambda: case(SQLITE, 0.2), 10, 2)
+    yield row("SQLite, 20% more work", lambda: case(SQLITE, 0.2), 10, 3)
     yield row("SQLite, identical copies", lambda: case(SQLITE, 0), 10, 5)
-    for program in PROGRAMS:
-        if program.name in ("zstd", "perl", "node"):
-            yield row(f"{program.name}, 5% more work", lambda: case(program, 0.05), 10, 2)
-            yield row(f"{program.name}, identical copies, `--threshold 5`", lambda: case(program, 0),
-                      3, 1, "--threshold=5")  # fmt: skip
 
 
 def false_alarm_rows() -> Iterator[list[str]]:
