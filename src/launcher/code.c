@@ -18,7 +18,7 @@ enum { MAX_FILES = 1024 };
 typedef struct {
     char *path;
     bool named;
-    int64_t seen_at_ns, seen_for_ns;
+    int64_t seen_at_ns, busy_ns;
 } CodeFile;
 
 static CodeFile files[MAX_FILES];
@@ -98,12 +98,12 @@ void code_add_named(char *const *argv, const char *folders)
         add_commands(argv[2], folders);
 }
 
-static void add_sighting(const char *path)
+static void add_sighting(const char *path, bool idle)
 {
     CodeFile *file = find_or_add(path);
-    if (file && file->seen_at_ns != look_ns) {
+    if (file && !idle && file->seen_at_ns != look_ns) {
         file->seen_at_ns = look_ns;
-        file->seen_for_ns += look_ns - previous_look_ns;
+        file->busy_ns += look_ns - previous_look_ns;
     }
 }
 
@@ -114,12 +114,13 @@ static void look_at(pid_t pid, void *unused __attribute__((unused)))
     FILE *maps = fopen(line, "re");
     if (!maps)
         return;
+    bool idle = tree_is_idle(pid);
     /* "START-END r-xp OFFSET DEVICE INODE PATH" */
     while (fgets(line, sizeof line, maps)) {
         line[strcspn(line, "\n")] = '\0';
         const char *path = strchr(line, '/');
         if (path && strstr(line, " r-xp ") && !strstr(path, " (deleted)"))
-            add_sighting(path);
+            add_sighting(path, idle);
     }
     fclose(maps);
 }
@@ -133,11 +134,11 @@ void code_look(pid_t pid, bool whole_tree, int64_t elapsed_ns)
         tree_visit(look_at, NULL);
 }
 
-/* A script's brief `cat` may be seen on one side only, and would then pass for that side's code. */
+/* A script's `sleep` or brief `cat` on one side only would otherwise pass for that side's code. */
 static bool is_passing_tool(const CodeFile *file, int64_t wall_ns)
 {
     const char *below_usr = strncmp(file->path, "/usr/", 5) == 0 ? file->path + 4 : file->path;
-    return !file->named && strncmp(below_usr, "/bin/", 5) == 0 && file->seen_for_ns < wall_ns / 10;
+    return !file->named && strncmp(below_usr, "/bin/", 5) == 0 && file->busy_ns < wall_ns / 10;
 }
 
 void code_report(int64_t wall_ns)

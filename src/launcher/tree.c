@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 enum { MAX_PROCESSES = 1 << 18, MAX_SPARED = 1024 };
+enum { STAT_STATE = 3, STAT_PARENT = 4, STAT_THREADS = 20 };
 
 /* Time for a SIGTERM handler to remove its temporary files, and for SIGKILL to take effect. */
 static const int64_t grace_ns = 300 * (int64_t)NS_PER_MS, patience_ns = 5 * (int64_t)NS_PER_S;
@@ -30,19 +31,27 @@ static pid_t *find_spared(pid_t pid)
     return NULL;
 }
 
-/* 0 if the process is gone. */
-static pid_t parent_of(pid_t pid)
+/* A field of /proc/PID/stat, numbered as in proc(5); empty if the process is gone. */
+static const char *stat_field(pid_t pid, int number)
 {
-    char path[32], stat[128];
+    static char stat[512];
+    char path[32];
     snprintf(path, sizeof path, "/proc/%d/stat", pid);
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
-        return 0;
+        return "";
     ssize_t size = read(fd, stat, sizeof stat - 1);
     close(fd);
     stat[size > 0 ? size : 0] = '\0';
-    const char *name_end = strrchr(stat, ')'); /* "PID (NAME) STATE PARENT ..." */
-    return name_end && strlen(name_end) > 4 ? atoi(name_end + 4) : 0;
+    const char *before = strrchr(stat, ')'); /* the name, which is field 2, may hold spaces */
+    for (int field = 2; before && field < number; field++)
+        before = strchr(before + 1, ' ');
+    return before ? before + 1 : "";
+}
+
+bool tree_is_idle(pid_t pid)
+{
+    return *stat_field(pid, STAT_STATE) == 'S' && atoi(stat_field(pid, STAT_THREADS)) == 1;
 }
 
 /* Not every kernel has /proc/PID/task/TID/children, so all of /proc is read. */
@@ -55,7 +64,7 @@ static unsigned list_processes(void)
     for (struct dirent *entry; count < MAX_PROCESSES && (entry = readdir(proc));) {
         pid_t pid = atoi(entry->d_name);
         if (pid > 0 && !find_spared(pid))
-            processes[count++] = (Process){pid, parent_of(pid)};
+            processes[count++] = (Process){pid, atoi(stat_field(pid, STAT_PARENT))};
     }
     closedir(proc);
     return count;

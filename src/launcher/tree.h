@@ -28,3 +28,6 @@ bool tree_reap(RunReply *usage);
 /* Ends and reaps the descendants that are not spared, and returns how many there were. */
 unsigned tree_end(RunReply *usage);
 void tree_end_all(void);
+
+/* Whether the process is asleep, and has no other thread that could be at work. */
+bool tree_is_idle(pid_t pid);

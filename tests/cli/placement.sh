@@ -90,11 +90,13 @@ test_brief_programs_behind_a_shell_are_found() {
     expect_text out 'fresh placement'
 }
 
-# The test's own `tail` keeps that file from moving.
+# The test's own `tail` and `sleep` keep those files from moving.
 test_passing_tool_is_no_part_of_a_side() {
     tail -f /dev/null &
-    TAIL=$!
-    trap 'kill "$TAIL"' EXIT
+    HOLDERS=($!)
+    sleep 600 &
+    HOLDERS+=($!)
+    trap 'kill "${HOLDERS[@]}"' EXIT
     # shellcheck disable=SC2016
     local work='i=0; while [ $i -lt 100000 ]; do i=$((i + 1)); done'
     succeeds compare -r 1 --metric cpu "$work" \
