@@ -7,7 +7,7 @@ CMAKE_FLAGS ?=
 BUILD_PACKAGES = gcc libc6-dev cmake ninja-build pkg-config libglib2.0-dev libgsl-dev \
 	libjson-c-dev libyajl-dev libcsv-dev libdw-dev libelf-dev libzydis-dev libzycore-dev \
 	libcapstone-dev libiberty-dev libsqlite3-dev libarchive-dev zlib1g-dev
-TEST_PACKAGES = g++ clang lld binutils git jq nodejs python3 perl procps util-linux man-db \
+TEST_PACKAGES = g++ clang lld binutils git jq nodejs python3 perl procps util-linux man-db locales \
 	gcc-aarch64-linux-gnu libc6-dev-arm64-cross
 LINT_PACKAGES = clang-format clang-tidy shellcheck
 
