@@ -15,7 +15,7 @@ is_gone() { [ ! -e "/proc/$1" ] || grep -q '^State:.Z' "/proc/$1/status"; }
 
 # with_mounts FUNCTION: runs it where it may mount, if the kernel allows that.
 with_mounts() {
-    unshare -rm true 2>/dev/null || return 0
+    unshare -rm true 2>/dev/null || { echo "skipped: user namespaces are closed here" && return; }
     unshare -rm bash -euc "$(declare -p WHYSLOWER FORMATS OLD NEW BARE; declare -f); $1"
 }
 
