@@ -9,6 +9,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#define PARTIAL_SUFFIX ".partial-XXXXXX"
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FTS, fts_close)
 
@@ -72,25 +74,43 @@ static bool write_stream(const char *path, const void *data, size_t size, GError
 
 bool file_write(const char *path, const void *data, size_t size, GError **error)
 {
-    if (is_stream(path))
-        return write_stream(path, data, size, error);
-    g_autofree char *target = follow_links(path);
-    struct stat status;
-    int mode = stat(target, &status) == 0 ? (int)(status.st_mode & 0777) : 0666;
     GFileSetContentsFlags flags =
         G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING;
-    if (g_file_set_contents_full(target, data, size, flags, mode, error))
+    if (g_file_set_contents_full(path, data, size, flags, 0666, error))
         return true;
     g_prefix_error(error, "cannot write %s: ", path);
     return false;
 }
 
+/* The draft lies in a folder that goes even if we are killed. */
+static bool replace_file(const char *path, const void *data, size_t size, GError **error)
+{
+    g_autofree char *target = follow_links(path);
+    g_autoptr(TempDir) scratch = temp_dir_new_beside(target, error);
+    if (!scratch)
+        return false;
+    struct stat status;
+    bool exists = stat(target, &status) == 0;
+    GFileSetContentsFlags flags = exists ? G_FILE_SET_CONTENTS_DURABLE : G_FILE_SET_CONTENTS_NONE;
+    int mode = exists ? (int)(status.st_mode & 0777) : 0666;
+    g_autofree char *draft = g_build_filename(scratch, "draft", NULL);
+    if (g_file_set_contents_full(draft, data, size, flags, mode, error))
+        return rename(draft, target) == 0 || fail_errno(error, "cannot write %s", path);
+    g_prefix_error(error, "cannot write %s: ", path);
+    return false;
+}
+
+bool file_export(const char *path, const void *data, size_t size, GError **error)
+{
+    return is_stream(path) ? write_stream(path, data, size, error)
+                           : replace_file(path, data, size, error);
+}
+
 /* Trying is the only test that also holds for root and for odd file systems. */
 static bool can_create_beside(const char *path)
 {
-    g_autofree char *probe = g_strconcat(path, ".XXXXXX", NULL);
-    int fd = g_mkstemp(probe);
-    return fd >= 0 && close(fd) == 0 && unlink(probe) == 0;
+    g_autofree char *probe = g_strconcat(path, PARTIAL_SUFFIX, NULL);
+    return g_mkdtemp(probe) && rmdir(probe) == 0;
 }
 
 /* As with `docker run -v FILE:FILE`. Nothing can be renamed onto it. */
@@ -204,7 +224,7 @@ TempDir *temp_dir_new(GError **error)
 
 TempDir *temp_dir_new_beside(const char *path, GError **error)
 {
-    g_autofree char *made = g_strconcat(path, ".partial-XXXXXX", NULL);
+    g_autofree char *made = g_strconcat(path, PARTIAL_SUFFIX, NULL);
     if (g_mkdtemp(made))
         return guard(made, error);
     error_set_errno(error, "cannot write %s", path);

@@ -6,10 +6,14 @@
 /* The whole of a file or pipe, with a NUL after it. Refuses more than `limit` bytes. */
 GBytes *file_read(const char *path, size_t limit, GError **error);
 
-/* Replaces a regular file atomically, following a link to it. Devices and pipes are written to. */
+/* Writes a file in a folder of ours, atomically. */
 bool file_write(const char *path, const void *data, size_t size, GError **error);
 
-/* Whether file_write() can be expected to work. Changes nothing. */
+/* Writes to a path that the user named. A regular file is replaced atomically, following a link to
+ * it, and a kill leaves nothing beside it. Devices and pipes are written to. */
+bool file_export(const char *path, const void *data, size_t size, GError **error);
+
+/* Whether file_export() can be expected to work. Changes nothing. */
 bool file_check_writable(const char *path, GError **error);
 
 /* The regular files under `folder`, as sorted relative paths. Links are not followed. */

@@ -147,7 +147,7 @@ static bool make_bundle(Invocation *invocation, const char *path, GError **error
         return false;
     g_autoptr(GBytes) packed = bundle_pack(bundle, error);
     if (!packed ||
-        !file_write(path, g_bytes_get_data(packed, NULL), g_bytes_get_size(packed), error))
+        !file_export(path, g_bytes_get_data(packed, NULL), g_bytes_get_size(packed), error))
         return false;
     explain_packing(invocation->report, bundle, result, path, g_bytes_get_size(packed));
     return true;

@@ -137,7 +137,7 @@ static bool write_export(const Report *report, Renderer *render, const char *pat
     g_autoptr(GString) text = g_string_new(NULL);
     render(report, text);
     return is_standard_output(path) ? terminal_write(text, error)
-                                    : file_write(path, text->str, text->len, error);
+                                    : file_export(path, text->str, text->len, error);
 }
 
 static void add_failure(GString *failures, GError **failure)

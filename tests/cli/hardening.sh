@@ -130,4 +130,14 @@ test_kill_while_profiling_leaves_nothing() {
     expect_equal "$(cat result; ls tmp; echo result*)" $'earlier\nresult'
 }
 
+test_kill_while_exporting_leaves_nothing() {
+    gcc -shared -fPIC -x c -o kill.so - <<<'int raise(int); int rename(void) { return raise(9); }'
+    mkdir exports
+    echo earlier >exports/result
+    expect_status 137 env LD_PRELOAD="$PWD/kill.so" ASAN_OPTIONS=verify_asan_link_order=0 \
+        "$WHYSLOWER" compare -r 2 --export-json exports/result true true
+    for _ in $(seq 500); do [ "$(ls exports)" = result ] && break; sleep 0.02; done
+    expect_equal "$(cat exports/result; ls exports)" $'earlier\nresult'
+}
+
 run_tests "$@"
