@@ -2,6 +2,7 @@
 #include "profile/profiler.h"
 #include "profile/tally.h"
 #include <errno.h>
+#include <math.h>
 #include <pthread.h>
 #include <signal.h>
 #include <sys/epoll.h>
@@ -17,19 +18,25 @@
 
 static volatile unsigned long sink;
 static const double burn_s = 0.06;
+static volatile sig_atomic_t burnt;
 
-static double thread_cpu_s(void)
+static void end_burning(int number)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+    burnt = number;
 }
 
+/* By a timer: reading the CPU clock invites the scheduler in, so on a busy machine a tracer would
+ * mostly find the thread there. */
 OWN_FUNCTION static void burn(double seconds)
 {
-    for (double end_s = thread_cpu_s() + seconds; thread_cpu_s() < end_s;)
-        for (int i = 0; i < 50000; i++)
-            sink++;
+    timer_t timer;
+    struct itimerspec limit = {.it_value = {(time_t)seconds, (long)(fmod(seconds, 1) * 1e9)}};
+    signal(SIGALRM, end_burning);
+    if (timer_create(CLOCK_THREAD_CPUTIME_ID, NULL, &timer) ||
+        timer_settime(timer, 0, &limit, NULL))
+        _exit(1);
+    while (!burnt)
+        sink++;
 }
 
 OWN_FUNCTION static void handler(int number)
@@ -132,7 +139,7 @@ static void test_whole_stacks_across_the_tree(gconstpointer kind)
         if (((const Site *)tally->sites->pdata[i])->user_s > hottest->user_s)
             hottest = tally->sites->pdata[i];
     g_assert_cmpstr(hottest->name, ==, "burn");
-    g_assert_cmpfloat(hottest->user_s, >, 0.4 * burn_s);
+    g_assert_cmpfloat(hottest->user_s, >, 0.7 * burn_s);
     g_assert_cmpfloat(hottest->user_s, <, 3 * burn_s);
 
     const char *const path[] = {"sorter", "comparator", "handler", "burn", NULL};
