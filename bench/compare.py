@@ -4,13 +4,12 @@ With the arguments OLD COPY PLUS5, three command lines, it measures those instea
 """
 
 import sys
-from dataclasses import replace
 from statistics import median
 from typing import Callable, Iterator
 
 from common import hyperfine, print_table, timed, trials, whyslower
-from programs import (SQLITE, TOOLS, Case, case, coverage, machine, median_seconds, our_trial,
-                      peer_trial, verdict_counts)  # fmt: skip
+from programs import (TOOLS, Case, case, coverage, machine, median_seconds, our_trial, peer_trial,
+                      sqlite_of, verdict_counts)  # fmt: skip
 
 HEADER = ["Case", "whyslower", "Covered", "Median", "hyperfine", "Covered", "Median", "Time ratio"]
 
@@ -28,16 +27,17 @@ def row(title: str, sides: Callable[[], Case], count: int, peer_count: int, *opt
 
 
 def headline_rows() -> Iterator[list[str]]:
-    yield row("SQLite, 5% more work", lambda: case(SQLITE, 0.05), 20, 5)
-    yield row("SQLite, 20% more work", lambda: case(SQLITE, 0.2), 10, 3)
-    yield row("SQLite, identical copies", lambda: case(SQLITE, 0), 10, 5)
+    program = sqlite_of(0.06)
+    yield row("SQLite, 5% more work", lambda: case(program, 0.05), 20, 5)
+    yield row("SQLite, 20% more work", lambda: case(program, 0.2), 10, 3)
+    yield row("SQLite, identical copies", lambda: case(program, 0), 10, 5)
 
 
 def false_alarm_rows() -> Iterator[list[str]]:
-    short = replace(SQLITE, work=SQLITE.work // 6)
+    short = sqlite_of(0.01)
     for state, count in ("quiet", 100), ("greedy", 50), ("chatty", 50):
         with machine(state):
-            yield row(f"SQLite at a sixth of the work, {state}", lambda: case(short, 0), count, 5)
+            yield row(f"SQLite at 10 ms, {state}", lambda: case(short, 0), count, 5)
 
 
 def overhead_rows() -> Iterator[list[str]]:

@@ -4,13 +4,13 @@ from itertools import product
 from typing import Iterator
 
 from common import print_table, trials, whyslower
-from programs import (NEIGHBOURS, SQLITE, TOOLS, case, coverage, machine, median_seconds, our_trial,
+from programs import (NEIGHBOURS, TOOLS, case, coverage, machine, median_seconds, our_trial, sqlite_of,
                       verdict_counts)  # fmt: skip
 
 
 def speed_rows() -> Iterator[list[str]]:
     for neighbour, effect in product(NEIGHBOURS, (0.05, 0.03, 0)):
-        sides = case(SQLITE, effect)
+        sides = case(sqlite_of(0.06), effect)
         plain, lockstep = [], []
         with machine(neighbour):
             for _ in range(trials(5)):

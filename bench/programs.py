@@ -5,7 +5,7 @@ import random
 import shutil
 import subprocess
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from statistics import median
@@ -93,6 +93,16 @@ def command(program: Program, side: str, work: int) -> str:
         (FOLDER / side / path.name).unlink(missing_ok=True)
         path = Path(shutil.copy(path, FOLDER / side))
     return f"{path} {program.arguments(work)}"
+
+
+@cache
+def sqlite_of(seconds: float) -> Program:
+    """SQLite with the work that takes so long here: hosts of one kind differ threefold."""
+    work = SQLITE.work
+    for _ in range(2):  # the time is not quite proportional to the work
+        run = hyperfine("-N", "-r", "20", command(SQLITE, "old", work))
+        work = round(work * seconds / run.document["results"][0]["median"] / SQLITE.step) * SQLITE.step
+    return replace(SQLITE, work=work)
 
 
 @cache
