@@ -13,13 +13,15 @@ from common import whyslower, work_folder
 
 COMMITS = 128
 BUILD = "cc -O2 bench.c -o bench"
-# Sorting and hashing, so that caches and the branch predictor add their usual noise.
+# Sorting and hashing, so that caches and the branch predictor add their usual noise. Commits differ
+# in a number that is never read: on some processors another seed alone takes 45% longer.
 PROGRAM = """#include <stdlib.h>
+const int commit = %d;
 static int order(const void *a, const void *b) { return *(const int *)a - *(const int *)b; }
 int main(void)
 {
     static int values[2500];
-    unsigned state = %d;
+    unsigned state = 1;
     for (int round = 0; round < %s; round++) {
         for (int i = 0; i < 2500; i++)
             values[i] = (state = state * 1664525 + 1013904223) >> 8;
@@ -55,7 +57,7 @@ def make_repository(seed: int, rounds: int, commits: int) -> tuple[Path, str]:
     stream = ""
     for n in range(commits):
         work = "oops" if n in broken else str(rounds * 21 // 20 if n >= culprit else rounds)
-        source = PROGRAM % (1000 + n, work)
+        source = PROGRAM % (n, work)
         stream += (f"commit refs/heads/main\ncommitter Bench <bench@example.invalid> {n + 1} +0000\n"
                    f"data <<END\nCommit {n} of history {seed}\nEND\n"
                    f"M 644 inline bench.c\ndata {len(source)}\n{source}\n")

@@ -33,12 +33,13 @@ class Program:
         return folder
 
 
-def best_and_worst_padding(program: Program) -> tuple[int, int]:
-    """Which offsets hurt depends on the processor, so they are measured."""
+def best_and_worst_padding(program: Program) -> tuple[int, int, str]:
+    """Which offsets hurt, if any, depends on the processor. Also gives the right answer for the two."""
     sides = [program.side(padding, ROUNDS) for padding in PADDINGS]
     document = whyslower("compare", "-r", "30", "--build", program.build, *RUN, *sides).document
     ratios = [result.get("ratio", 1) for result in document["results"]]
-    return PADDINGS[ratios.index(min(ratios))], PADDINGS[ratios.index(max(ratios))]
+    truth = "layout" if max(ratios) / min(ratios) > 1.01 else "same"
+    return PADDINGS[ratios.index(min(ratios))], PADDINGS[ratios.index(max(ratios))], truth
 
 
 def answer(document: dict[str, Any]) -> str:
@@ -82,9 +83,9 @@ def rows() -> Iterator[list[object]]:
         Program("Tight loop", "loop.c", ""),
         Program("Static Lua", "lua_main.c", "-l:liblua5.4.a -lm"),
     ):
-        best, worst = best_and_worst_padding(program)
+        best, worst, truth = best_and_worst_padding(program)
         old = program.side(best, ROUNDS)
-        yield row(program, "padding only", "layout", old, program.side(worst, ROUNDS))
+        yield row(program, "padding only", truth, old, program.side(worst, ROUNDS))
         yield row(program, "5% more work", "code", old, program.side(best, ROUNDS + 5))
     yield row(program, "5% more of ten times the work", "code", program.side(best, 10 * ROUNDS),
               program.side(best, 10 * ROUNDS + 50), 2)
