@@ -2,7 +2,6 @@
 #include "profile/profiler.h"
 #include "profile/tally.h"
 #include <errno.h>
-#include <math.h>
 #include <pthread.h>
 #include <signal.h>
 #include <sys/epoll.h>
@@ -27,21 +26,25 @@ static void end_burning(int number)
 
 /* By a timer: reading the CPU clock invites the scheduler in, so on a busy machine a tracer would
  * mostly find the thread there. */
-OWN_FUNCTION static void burn(double seconds)
+static void limit_burning(void)
 {
     timer_t timer;
-    struct itimerspec limit = {.it_value = {(time_t)seconds, (long)(fmod(seconds, 1) * 1e9)}};
+    struct itimerspec limit = {.it_value.tv_nsec = (long)(burn_s * 1e9)};
     signal(SIGALRM, end_burning);
     if (timer_create(CLOCK_THREAD_CPUTIME_ID, NULL, &timer) ||
         timer_settime(timer, 0, &limit, NULL))
         _exit(1);
+}
+
+OWN_FUNCTION static void burn(void)
+{
     while (!burnt)
         sink++;
 }
 
 OWN_FUNCTION static void handler(int number)
 {
-    burn(burn_s);
+    burn();
     sink += number;
 }
 
@@ -55,6 +58,7 @@ OWN_FUNCTION static int comparator(const void *a, const void *b)
 OWN_FUNCTION static void *sorter(void *result)
 {
     int values[2] = {0};
+    limit_burning();
     qsort(values, 2, sizeof *values, comparator);
     return result;
 }
@@ -175,7 +179,7 @@ int main(int argc, char **argv)
     if (argc == 2 && g_str_equal(argv[1], "events"))
         _exit(wait_for_events());
     if (argc == 2 && g_str_equal(argv[1], "forever") && fork() >= 0)
-        burn(1000);
+        burn();
 
     g_test_init(&argc, &argv, NULL);
     const struct {
