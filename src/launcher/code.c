@@ -1,6 +1,7 @@
 #include "launcher/code.h"
 
 #include "launcher/lookup.h"
+#include "launcher/stolen.h"
 #include "launcher/tree.h"
 #include "launcher/wire.h"
 #include <elf.h>
@@ -10,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -18,7 +20,7 @@ enum { MAX_FILES = 1024 };
 typedef struct {
     char *path;
     bool named;
-    int64_t seen_at_ns, busy_ns;
+    int64_t seen_at_ns, busy_ns, running_ns;
 } CodeFile;
 
 static CodeFile files[MAX_FILES];
@@ -98,10 +100,15 @@ void code_add_named(char *const *argv, const char *folders)
         add_commands(argv[2], folders);
 }
 
-static void add_sighting(const char *path, bool idle)
+/* Looks add up many brief processes. They are few, though, and may all find one stage of a pipeline
+ * waiting, so the CPU time of its process counts too. */
+static void add_sighting(const char *path, bool idle, int64_t running_ns)
 {
     CodeFile *file = find_or_add(path);
-    if (file && !idle && file->seen_at_ns != look_ns) {
+    if (!file)
+        return;
+    file->running_ns = MAX(file->running_ns, running_ns);
+    if (!idle && file->seen_at_ns != look_ns) {
         file->seen_at_ns = look_ns;
         file->busy_ns += look_ns - previous_look_ns;
     }
@@ -115,12 +122,13 @@ static void look_at(pid_t pid, void *unused __attribute__((unused)))
     if (!maps)
         return;
     bool idle = tree_is_idle(pid);
+    int64_t running_ns = scheduling_of(pid).running_ns;
     /* "START-END r-xp OFFSET DEVICE INODE PATH" */
     while (fgets(line, sizeof line, maps)) {
         line[strcspn(line, "\n")] = '\0';
         const char *path = strchr(line, '/');
         if (path && strstr(line, " r-xp ") && !strstr(path, " (deleted)"))
-            add_sighting(path, idle);
+            add_sighting(path, idle, running_ns);
     }
     fclose(maps);
 }
@@ -138,7 +146,8 @@ void code_look(pid_t pid, bool whole_tree, int64_t elapsed_ns)
 static bool is_passing_tool(const CodeFile *file, int64_t wall_ns)
 {
     const char *below_usr = strncmp(file->path, "/usr/", 5) == 0 ? file->path + 4 : file->path;
-    return !file->named && strncmp(below_usr, "/bin/", 5) == 0 && file->busy_ns < wall_ns / 10;
+    return !file->named && strncmp(below_usr, "/bin/", 5) == 0 &&
+           MAX(file->busy_ns, file->running_ns) < wall_ns / 10;
 }
 
 void code_report(int64_t wall_ns)

@@ -102,8 +102,10 @@ test_passing_tool_is_no_part_of_a_side() {
     succeeds compare -r 1 --metric cpu "$work" \
         "head -c 2M /dev/zero | tail -n 1; $work; [ -e slept ] || sleep 2; : >slept"
     reject_text out 'fresh placement'
-    succeeds compare -r 1 --metric cpu "$work" 'seq 10000000 | tail -n 1'
-    expect_text out 'fresh placement'
+    for _ in {1..8}; do # `tail` is busy, though a look will often find it waiting
+        succeeds compare -r 1 --metric cpu "$work" 'seq 10000000 | tail -n 1'
+        expect_text out 'fresh placement'
+    done
 }
 
 test_scripts_need_no_placement() {
